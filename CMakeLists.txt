@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.21)
+project(caliq VERSION 0.1.0 DESCRIPTION "Query engine for HPC performance data" LANGUAGES CXX)
+
+option(CALIQ_TESTS "Build the tests; needs GoogleTest and RapidCheck" OFF)
+option(CALIQ_BENCHMARKS "Build the benchmarks; needs Google Benchmark" OFF)
+option(CALIQ_FUZZERS "Build the libFuzzer targets; needs clang" OFF)
+option(CALIQ_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
+set(CALIQ_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")
+
+include(GNUInstallDirs)
+include(cmake/settings.cmake)
+include(cmake/dependencies.cmake)
+
+add_subdirectory(format)
+add_subdirectory(calql)
+add_subdirectory(query)
+add_subdirectory(tools)
+
+if(CALIQ_TESTS OR CALIQ_FUZZERS)
+  enable_testing()
+  add_subdirectory(test)
+endif()
+if(CALIQ_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,37 @@
+# How every target is compiled.
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# Libraries in a conda environment or a home directory are still found once installed.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+# Contraction would make sums differ between machines, and would undo compensated ones.
+add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion -ffp-contract=off)
+if(CALIQ_WARNINGS_AS_ERRORS)
+  add_compile_options(-Werror)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict) # false alarms inside std::string: GCC bug 105329
+endif()
+
+if(CALIQ_SANITIZERS)
+  add_compile_options(-fsanitize=${CALIQ_SANITIZERS} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${CALIQ_SANITIZERS})
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  if(CALIQ_SANITIZERS MATCHES address)
+    add_compile_definitions(CALIQ_ADDRESS_SANITIZER)
+  endif()
+endif()
+if(CALIQ_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()

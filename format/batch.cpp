@@ -1,0 +1,128 @@
+#include "format/batch.hpp"
+
+#include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
+
+namespace caliq {
+namespace {
+
+Segment slice(Arena& arena, Segment segment, std::uint32_t begin, std::uint32_t end) {
+  const std::size_t width = segment.shape->columns.size();
+  auto* columns = arena.allocate<const Cell*>(width);
+  for (std::size_t slot = 0; slot < width; ++slot) {
+    columns[slot] = segment.columns[slot] != nullptr ? segment.columns[slot] + begin : nullptr;
+  }
+  segment.columns = columns;
+  segment.rows += begin;
+  segment.first_row = segment.rows[0];
+  segment.size = end - begin;
+  return segment;
+}
+
+template <class T>
+const T* gather(Arena& arena, const T* items, std::span<const std::uint32_t> kept) {
+  if (items == nullptr) return nullptr;
+  T* result = arena.allocate<T>(kept.size());
+  for (std::size_t i = 0; i < kept.size(); ++i) result[i] = items[kept[i]];
+  return result;
+}
+
+}  // namespace
+
+void Batch::load_rows() {
+  for (const auto& load : row_loaders) load();
+  row_loaders.clear();
+}
+
+void Batch::clear() {
+  arena.reset();
+  segments.clear();
+  runs.clear();
+  row_count = 0;
+  definitions.clear();
+  warnings.clear();
+  row_loaders.clear();
+}
+
+Segment gather_records(Batch& batch, Segment segment, std::span<const std::uint32_t> indexes) {
+  const std::size_t width = segment.shape->columns.size();
+  auto* columns = batch.arena.allocate<const Cell*>(width);
+  for (std::size_t slot = 0; slot < width; ++slot) {
+    columns[slot] = gather(batch.arena, segment.columns[slot], indexes);
+  }
+  batch.load_rows();
+  segment.columns = columns;
+  segment.rows = gather(batch.arena, segment.rows, indexes);
+  segment.first_row = segment.rows[0];
+  segment.size = static_cast<std::uint32_t>(indexes.size());
+  return segment;
+}
+
+Segment select_records(Batch& batch, const Segment& segment, const std::uint8_t* marks,
+                       bool wanted) {
+  Segment result = segment;
+  const auto unmarked = static_cast<std::uint32_t>(std::count(marks, marks + segment.size, 0));
+  result.size = wanted ? segment.size - unmarked : unmarked;
+  if (result.size == 0 || result.size == segment.size) return result;
+
+  auto* positions = batch.arena.allocate<std::uint32_t>(result.size + 1);
+  for (std::uint32_t i = 0, count = 0; i < segment.size; ++i) {
+    positions[count] = i;
+    count += static_cast<std::uint32_t>((marks[i] != 0) == wanted);
+  }
+  return gather_records(batch, segment, {positions, result.size});
+}
+
+void split_by_run(Batch& batch) {
+  const auto run_of = [&](std::uint32_t row) {
+    const auto span = std::partition_point(batch.runs.begin(), batch.runs.end(),
+                                           [row](const RunSpan& s) { return s.end_row <= row; });
+    return static_cast<std::uint32_t>(span - batch.runs.begin());
+  };
+  if (batch.runs.size() > 1) batch.load_rows();
+  std::vector<Segment> pieces;
+  pieces.reserve(batch.segments.size());
+  for (const Segment& segment : batch.segments) {
+    for (std::uint32_t begin = 0, end = 0; begin < segment.size; begin = end) {
+      const std::uint32_t run = run_of(begin == 0 ? segment.first_row : segment.rows[begin]);
+      const RunSpan& span = batch.runs[run];
+      const std::uint32_t* rows = segment.rows;
+      end = span.end_row == batch.row_count
+                ? segment.size
+                : static_cast<std::uint32_t>(
+                      std::lower_bound(rows + begin, rows + segment.size, span.end_row) - rows);
+      const bool whole = end - begin == segment.size;
+      pieces.push_back(whole ? segment : slice(batch.arena, segment, begin, end));
+      pieces.back().run = run;
+      pieces.back().inherited = span.inherited;
+    }
+  }
+  batch.segments.swap(pieces);
+}
+
+void append_records(Batch& batch, std::span<const Record> records) {
+  boost::unordered_flat_map<const Shape*, std::vector<std::uint32_t>> members;
+  std::vector<const Shape*> shapes;
+  for (std::uint32_t index = 0; index < records.size(); ++index) {
+    const auto [entry, is_new] = members.try_emplace(records[index].shape);
+    if (is_new) shapes.push_back(entry->first);
+    entry->second.push_back(index);
+  }
+  for (const Shape* shape : shapes) {
+    const std::vector<std::uint32_t>& indexes = members[shape];
+    const auto size = static_cast<std::uint32_t>(indexes.size());
+    auto* rows = batch.arena.allocate<std::uint32_t>(size);
+    for (std::uint32_t i = 0; i < size; ++i) rows[i] = batch.row_count + indexes[i];
+    auto* columns = batch.arena.allocate<const Cell*>(shape->columns.size());
+    for (std::size_t slot = 0; slot < shape->columns.size(); ++slot) {
+      Cell* cells = batch.arena.allocate<Cell>(size);
+      for (std::uint32_t i = 0; i < size; ++i) cells[i] = records[indexes[i]].cells[slot];
+      columns[slot] = cells;
+    }
+    batch.segments.push_back(
+        {.shape = shape, .size = size, .first_row = rows[0], .columns = columns, .rows = rows});
+  }
+  batch.row_count += static_cast<std::uint32_t>(records.size());
+}
+
+}  // namespace caliq

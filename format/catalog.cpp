@@ -1,0 +1,238 @@
+#include "format/catalog.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <caliq/error.hpp>
+
+#include "format/limits.hpp"
+#include "format/support/arena.hpp"
+#include "format/support/hash.hpp"
+#include "format/support/intern_table.hpp"
+
+namespace caliq {
+
+constexpr std::uint32_t first_last_rank = 1U << 31;
+
+struct Catalog::Tables {
+  struct ColumnList {
+    std::span<const Attribute* const> columns;
+    std::uint32_t id;
+  };
+
+  Arena arena{std::size_t{64} << 10};
+  InternTable<Cell> texts;
+  InternTable<const Node*> nodes;
+  InternTable<const ColumnList*> column_lists;
+  InternTable<const Shape*> shapes;
+  std::vector<const Attribute*> attributes;
+  boost::unordered_flat_map<Cell, std::uint32_t> ranks;
+  std::uint32_t next_last_rank = first_last_rank;
+
+  std::array<const Node*, builtin_nodes> builtins{};
+  Attribute name_attribute;
+  Attribute type_attribute;
+  Attribute properties_attribute;
+  const Attribute* alias_attribute = nullptr;
+  const Attribute* unit_attribute = nullptr;
+  Name alias_name;
+
+  Cell intern_text(std::string_view text, std::uint64_t hash) {
+    return texts.intern(
+        hash, [&](Cell stored) { return text_of(stored) == text; },
+        [&] { return store_text(arena, text); });
+  }
+
+  [[nodiscard]] const Node* type_node(Type type) const {
+    return builtins.at(type == Type::pointer ? pointer_type_id : static_cast<std::size_t>(type));
+  }
+
+  const Node* add_node(const Node* parent, const Attribute& attribute, Value value) {
+    const std::uint32_t depth = parent != nullptr ? parent->depth + 1 : 1;
+    if (depth > limits::nesting_depth) {
+      throw Error(fmt::format("nodes are nested more than {} deep", limits::nesting_depth));
+    }
+    Node* node = arena.make(
+        Node{parent, &attribute, value, nullptr, static_cast<std::uint32_t>(nodes.size()), depth});
+    if (&attribute == &name_attribute) node->defines = define_attribute(*node);
+    return node;
+  }
+
+  const Attribute* define_attribute(const Node& node) {
+    const Attribute described = describe(node);
+    Attribute* attribute = node.id == name_attribute_id         ? &name_attribute
+                           : node.id == type_attribute_id       ? &type_attribute
+                           : node.id == properties_attribute_id ? &properties_attribute
+                                                                : arena.make(described);
+    *attribute = described;
+    const auto next_rank = static_cast<std::uint32_t>(ranks.size());
+    attribute->rank = ranks.try_emplace(described.name.cell, next_rank).first->second;
+    attributes.push_back(attribute);
+    return attribute;
+  }
+
+  /// Where ancestors disagree, the nearest wins.
+  [[nodiscard]] Attribute describe(const Node& node) const {
+    if (node.depth > limits::attribute_metadata) {
+      throw Error(fmt::format("an attribute has more than {} items of metadata",
+                              limits::attribute_metadata));
+    }
+    Attribute attribute{.name = {node.value.cell}, .alias = {}, .node = &node};
+    bool has_properties = false;
+    for (const Node* above = node.parent; above != nullptr; above = above->parent) {
+      if (!above->value) continue;
+      if (above->attribute == &type_attribute && attribute.type == Type::none) {
+        attribute.type = static_cast<Type>(above->value.cell);
+      } else if (above->attribute == &properties_attribute && !has_properties) {
+        attribute.properties = static_cast<std::uint32_t>(above->value.cell);
+        has_properties = true;
+      } else if (above->attribute->name == alias_name && is_text(above->value.type) &&
+                 !attribute.alias && !above->value.text().empty()) {
+        attribute.alias = {above->value.cell};
+      }
+    }
+    if (attribute.type == Type::none) {
+      throw Error(fmt::format("attribute \"{}\" has no type", attribute.name.text()));
+    }
+    return attribute;
+  }
+};
+
+Catalog::Catalog() : tables_(std::make_unique<Tables>()) {
+  Tables& tables = *tables_;
+  Editor editor = edit();
+  tables.alias_name = editor.name("attribute.alias");
+  tables.name_attribute.type = Type::string;
+  const auto add_type = [&](std::size_t id, Type type) {
+    const Value value{Type::type, static_cast<Cell>(type)};
+    tables.builtins.at(id) = editor.node(nullptr, tables.type_attribute, value);
+  };
+  const auto add_attribute = [&](std::size_t id, Type type, std::string_view name) {
+    tables.builtins.at(id) = editor.text_node(tables.type_node(type), tables.name_attribute, name);
+  };
+  for (std::size_t id = 0; id < name_attribute_id; ++id) add_type(id, static_cast<Type>(id));
+  add_attribute(name_attribute_id, Type::string, "cali.attribute.name");
+  add_attribute(type_attribute_id, Type::type, "cali.attribute.type");
+  add_attribute(properties_attribute_id, Type::int64, "cali.attribute.prop");
+  add_type(pointer_type_id, Type::pointer);
+  tables.alias_attribute =
+      &editor.attribute({"attribute.alias", Type::string, property::skip_events});
+  tables.unit_attribute =
+      &editor.attribute({"attribute.unit", Type::string, property::skip_events});
+}
+
+Catalog::~Catalog() = default;
+
+const Node& Catalog::builtin(std::size_t id) const {
+  return *tables_->builtins.at(id);
+}
+
+Name Catalog::Editor::name(std::string_view text) {
+  return {tables_.intern_text(text, hash_bytes(text))};
+}
+
+Value Catalog::Editor::keep(Value value) {
+  return is_text(value.type) ? Value{value.type, name(value.text()).cell} : value;
+}
+
+Record Catalog::Editor::keep(Record record) {
+  const std::size_t count = record.shape->columns.size();
+  Cell* cells = tables_.arena.allocate<Cell>(count);
+  for (std::size_t slot = 0; slot < count; ++slot) cells[slot] = keep(record.value(slot)).cell;
+  return {record.shape, cells};
+}
+
+const Node* Catalog::Editor::node(const Node* parent, const Attribute& attribute, Value value) {
+  if (is_text(attribute.type)) return text_node(parent, attribute, value ? value.text() : "");
+  return tables_.nodes.intern(
+      mix(mix(mix(hash_seed, parent), &attribute), value.cell),
+      [&](const Node* node) {
+        return node->parent == parent && node->attribute == &attribute && node->value == value;
+      },
+      [&] { return tables_.add_node(parent, attribute, value); });
+}
+
+const Node* Catalog::Editor::text_node(const Node* parent, const Attribute& attribute,
+                                       std::string_view text) {
+  const std::uint64_t text_hash = hash_bytes(text);
+  return tables_.nodes.intern(
+      mix(mix(text_hash, parent), &attribute),
+      [&](const Node* node) {
+        return node->parent == parent && node->attribute == &attribute &&
+               node->value.text() == text;
+      },
+      [&] {
+        const Value value{attribute.type, tables_.intern_text(text, text_hash)};
+        return tables_.add_node(parent, attribute, value);
+      });
+}
+
+const Attribute& Catalog::Editor::attribute(const AttributeSpec& spec) {
+  const Node* above = tables_.type_node(spec.type);
+  if (!spec.unit.empty()) above = text_node(above, *tables_.unit_attribute, spec.unit);
+  if (!spec.alias.empty()) above = text_node(above, *tables_.alias_attribute, spec.alias);
+  above = node(above, tables_.properties_attribute, Value::of(std::int64_t{spec.properties}));
+  return *text_node(above, tables_.name_attribute, spec.name)->defines;
+}
+
+const Attribute& Catalog::Editor::variant_of(const Attribute& model, Type type,
+                                             std::uint32_t properties) {
+  if (type == model.type && properties == model.properties) return model;
+  std::vector<const Node*> metadata;
+  for (const Node* item = model.node->parent; item != nullptr; item = item->parent) {
+    if (!is_builtin(*item->attribute)) metadata.push_back(item);
+  }
+  const Node* above = tables_.type_node(type);
+  for (auto item = metadata.rbegin(); item != metadata.rend(); ++item) {
+    above = node(above, *(*item)->attribute, (*item)->value);
+  }
+  above = node(above, tables_.properties_attribute, Value::of(std::int64_t{properties}));
+  return *text_node(above, tables_.name_attribute, model.name.text())->defines;
+}
+
+const Shape& Catalog::Editor::shape(std::span<const Node* const> refs,
+                                    std::span<const Attribute* const> columns) {
+  const std::uint64_t columns_hash = hash_words(columns);
+  const auto has_columns = [&](const auto* other) {
+    return std::equal(columns.begin(), columns.end(), other->columns.begin(), other->columns.end());
+  };
+  const auto add_columns = [&] {
+    const auto id = static_cast<std::uint32_t>(tables_.column_lists.size());
+    return tables_.arena.make(Tables::ColumnList{tables_.arena.copy(columns), id});
+  };
+  return *tables_.shapes.intern(
+      hash_words(refs, columns_hash),
+      [&](const Shape* other) {
+        return std::equal(refs.begin(), refs.end(), other->refs.begin(), other->refs.end()) &&
+               has_columns(other);
+      },
+      [&] {
+        if (refs.size() + columns.size() > limits::entries_per_record) {
+          throw Error(fmt::format("a record has more than {} entries", limits::entries_per_record));
+        }
+        const auto* list = tables_.column_lists.intern(columns_hash, has_columns, add_columns);
+        const auto id = static_cast<std::uint32_t>(tables_.shapes.size());
+        return tables_.arena.make(Shape{tables_.arena.copy(refs), list->columns, id, list->id});
+      });
+}
+
+void Catalog::Editor::rank_last(Name name) {
+  tables_.ranks.try_emplace(name.cell, tables_.next_last_rank++);
+}
+
+std::vector<const Attribute*> Catalog::Editor::attributes() const {
+  std::vector<const Attribute*> sorted = tables_.attributes;
+  // Threads define a query's own attributes in any order, so the type decides among those.
+  const auto key = [](const Attribute* attribute) {
+    const Type tie = attribute->rank >= first_last_rank ? attribute->type : Type::none;
+    return std::pair(attribute->name.text(), tie);
+  };
+  std::stable_sort(sorted.begin(), sorted.end(), [&](auto* a, auto* b) { return key(a) < key(b); });
+  const auto same_name = [](auto* a, auto* b) { return a->name == b->name; };
+  sorted.erase(std::unique(sorted.begin(), sorted.end(), same_name), sorted.end());
+  return sorted;
+}
+
+}  // namespace caliq

@@ -1,0 +1,42 @@
+#include "format/inheritance.hpp"
+
+#include <algorithm>
+
+namespace caliq {
+
+void Inheritance::note(const Attribute& attribute, bool is_global) {
+  for (std::size_t i = 0; i < seen_.size(); ++i) {
+    if (attribute.answers_to(request_->inherited[i])) {
+      seen_[i] = std::max(seen_[i], is_global ? Seen::as_global : Seen::on_records);
+    }
+  }
+}
+
+bool Inheritance::needs_globals() const {
+  return std::any_of(seen_.begin(), seen_.end(),
+                     [](Seen seen) { return seen != Seen::on_records; });
+}
+
+const Node* Inheritance::chain(Catalog::Editor& editor, const Run& run) const {
+  const Node* chain = nullptr;
+  if (run.globals.shape != nullptr && needs_globals()) {
+    std::vector<std::pair<const Attribute*, Value>> values;
+    run.globals.for_each_entry([&](const Attribute& attribute, Value value) {
+      const auto is_asked_for = [&](Name name) { return attribute.answers_to(name); };
+      if (std::any_of(request_->inherited.begin(), request_->inherited.end(), is_asked_for)) {
+        values.emplace_back(&attribute, value);
+      }
+    });
+    for (auto entry = values.rbegin(); entry != values.rend(); ++entry) {
+      chain = editor.node(chain, *entry->first, entry->second);
+    }
+  }
+  if (request_->file && run.file) {
+    const Attribute& file =
+        editor.attribute({request_->file.text(), Type::string, property::global});
+    chain = editor.text_node(chain, file, run.file.text());
+  }
+  return chain;
+}
+
+}  // namespace caliq

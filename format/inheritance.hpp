@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "format/reader.hpp"
+
+namespace caliq {
+
+/// Gives the records of one input the globals that a job asks for.
+///
+/// Globals may come after the records, and looking ahead for them costs a second pass. A name that
+/// the input has defined for its records, and never as a global, is taken not to be one; so a
+/// query over ordinary attributes never looks ahead.
+class Inheritance {
+ public:
+  explicit Inheritance(const ReadRequest& request)
+      : request_(&request), seen_(request.inherited.size(), Seen::nowhere) {}
+
+  /// Call for each attribute that the input defines.
+  void note(const Attribute& attribute, bool is_global);
+
+  /// Whether some requested name may still turn out to be a global.
+  [[nodiscard]] bool needs_globals() const;
+
+  /// The requested values of `run`, as a chain of nodes.
+  const Node* chain(Catalog::Editor& editor, const Run& run) const;
+
+ private:
+  enum class Seen : std::uint8_t { nowhere, on_records, as_global };
+
+  const ReadRequest* request_;
+  std::vector<Seen> seen_;
+};
+
+}  // namespace caliq

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "format/io/input.hpp"
+
+namespace caliq {
+
+/// The content of an input, decompressed, by offset. Several threads may read at once.
+///
+/// A pipe or a compressed file keeps what lies between the released offset and the furthest read:
+/// in memory, or in a temporary file once that is a lot.
+class Bytes {
+ public:
+  virtual ~Bytes() = default;
+
+  /// Fills `out`, unless the content ends first. Throws an Error that names the input.
+  virtual std::size_t read(std::uint64_t offset, std::span<char> out) = 0;
+
+  /// How many of the `wanted` bytes at `offset` exist.
+  virtual std::size_t available(std::uint64_t offset, std::size_t wanted) = 0;
+
+  /// Promises that nothing before `offset` will be read again.
+  virtual void release(std::uint64_t /*offset*/) {}
+
+  /// About where in the stored file the content at `offset` lies.
+  [[nodiscard]] virtual std::uint64_t stored_offset(std::uint64_t offset) const { return offset; }
+
+  /// Once the end was read: whether it came in the middle of compressed data.
+  [[nodiscard]] virtual bool was_cut() const { return false; }
+};
+
+/// Opens an input that is plain, gzip or zstd.
+std::unique_ptr<Bytes> open_bytes(const Input& input);
+
+}  // namespace caliq

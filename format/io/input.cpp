@@ -1,0 +1,142 @@
+#include "format/io/input.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "format/io/file.hpp"
+
+namespace caliq {
+namespace {
+
+using Status = struct stat;
+
+Input describe(std::string name, const Status& status) {
+  // Files under /proc claim to be empty, so an empty file is read like a pipe.
+  const bool is_sized = S_ISREG(status.st_mode) && status.st_size > 0;
+  return {.name = std::move(name),
+          .size = is_sized ? static_cast<std::uint64_t>(status.st_size) : 0,
+          .is_stream = !is_sized,
+          .device = status.st_dev,
+          .inode = status.st_ino};
+}
+
+Input standard_input() {
+  const std::string name = "stdin";
+  Status status{};
+  if (fstat(STDIN_FILENO, &status) != 0) throw system_error(name, "read");
+  if (lseek(STDIN_FILENO, 0, SEEK_CUR) != 0) status.st_size = 0;  // partly read: go on from there
+  Input input = describe(name, status);
+  input.file = std::make_shared<File>(File::duplicate(STDIN_FILENO, name));
+  return input;
+}
+
+bool is_data_file(std::string_view name) {
+  return name.ends_with(".cali") || name.ends_with(".cali.gz") || name.ends_with(".cali.zst");
+}
+
+class DirectoryWalk {
+ public:
+  std::vector<Input> inputs;
+
+  void visit(const std::string& path, const Status& status) {
+    // A link may lead to a directory a second time, or in a circle.
+    if (!visited_.emplace(status.st_dev, status.st_ino).second) return;
+    const std::string prefix = path.ends_with('/') ? path : path + '/';
+    for (const auto& [name, entry] : list(path)) {
+      if (S_ISDIR(entry.st_mode)) {
+        visit(prefix + name, entry);
+      } else {
+        inputs.push_back(describe(prefix + name, entry));
+      }
+    }
+  }
+
+ private:
+  /// The subdirectories and data files in a directory, hidden ones aside.
+  static std::vector<std::pair<std::string, Status>> list(const std::string& path) {
+    const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir(path.c_str()), closedir);
+    if (!directory) throw system_error(path, "list");
+    std::vector<std::string> names;
+    while (const dirent* entry = (errno = 0, readdir(directory.get()))) {
+      const std::string_view name = static_cast<const char*>(entry->d_name);
+      if (!name.starts_with('.') && (entry->d_type != DT_REG || is_data_file(name))) {
+        names.emplace_back(name);
+      }
+    }
+    if (errno != 0) throw system_error(path, "list");
+    std::sort(names.begin(), names.end(), naturally_before);
+    std::vector<std::pair<std::string, Status>> entries;
+    for (std::string& name : names) {
+      Status status{};
+      fstatat(dirfd(directory.get()), name.c_str(), &status, 0);
+      if (S_ISDIR(status.st_mode) || is_data_file(name))
+        entries.emplace_back(std::move(name), status);
+    }
+    return entries;
+  }
+
+  std::set<std::pair<dev_t, ino_t>> visited_;
+};
+
+}  // namespace
+
+Input memory_input(std::string name, std::string content) {
+  const std::uint64_t size = content.size();
+  return {.name = std::move(name),
+          .size = size,
+          .content = std::make_shared<std::string>(std::move(content))};
+}
+
+std::vector<Input> find_inputs(const std::string& path) {
+  if (path == "-") return {standard_input()};
+  Status status{};
+  stat(path.c_str(), &status);
+  if (!S_ISDIR(status.st_mode)) return {describe(path, status)};
+  DirectoryWalk walk;
+  walk.visit(path, status);
+  if (walk.inputs.empty()) throw Error(path, "no .cali files are in this directory");
+  return std::move(walk.inputs);
+}
+
+void make_rereadable(Input& input) {
+  const bool is_missing = input.inode == 0;
+  if (!input.is_stream || is_missing) return;
+  const auto source =
+      input.file ? input.file : std::make_shared<File>(File::open(input.name, O_RDONLY));
+  auto copy = std::make_shared<File>(File::temporary());
+  std::vector<char> buffer(std::size_t{1} << 20);
+  while (const std::size_t count = source->read_some(buffer)) {
+    copy->write({buffer.data(), count});
+    input.size += count;
+  }
+  input.file = std::move(copy);
+  input.is_stream = false;
+}
+
+bool naturally_before(std::string_view a, std::string_view b) {
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const auto take_number = [&](std::string_view text, std::size_t& at) {
+    while (at < text.size() && text[at] == '0') ++at;
+    const std::size_t begin = at;
+    while (at < text.size() && is_digit(text[at])) ++at;
+    return std::pair(at - begin, text.substr(begin, at - begin));
+  };
+  std::size_t i = 0;
+  std::size_t j = 0;
+  while (i < a.size() && j < b.size()) {
+    if (is_digit(a[i]) && is_digit(b[j])) {
+      const auto order = take_number(a, i) <=> take_number(b, j);
+      if (std::is_neq(order)) return std::is_lt(order);
+    } else if (a[i++] != b[j++]) {
+      return a.substr(i - 1, 1) < b.substr(j - 1, 1);
+    }
+  }
+  return i == a.size() && j == b.size() ? a < b : i == a.size();
+}
+
+}  // namespace caliq

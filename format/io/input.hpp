@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace caliq {
+
+class File;
+
+/// Something to read: a file, a pipe, or bytes in memory.
+struct Input {
+  std::string name;  ///< the path as it was given, which messages and `file` show
+  std::uint64_t size = 0;
+  bool is_stream = false;  ///< it can be read only once, and its size is unknown
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+  std::shared_ptr<const File> file = nullptr;            ///< if set, read in place of the path
+  std::shared_ptr<const std::string> content = nullptr;  ///< likewise
+};
+
+Input memory_input(std::string name, std::string content);
+
+/// The inputs that `path` stands for: standard input for "-"; for a directory the data files under
+/// it, in natural order; else the file itself. Whatever cannot be read fails when it is opened.
+std::vector<Input> find_inputs(const std::string& path);
+
+/// Copies a stream to a temporary file, so that it can be read again.
+void make_rereadable(Input& input);
+
+/// Orders runs of digits by their value: run2 before run10.
+bool naturally_before(std::string_view a, std::string_view b);
+
+}  // namespace caliq

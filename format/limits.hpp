@@ -1,0 +1,16 @@
+#pragma once
+
+// What a reader refuses, so that a damaged or hostile file cannot take the machine.
+// doc/cali-query.md lists these for users.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace caliq::limits {
+
+inline constexpr std::size_t line_bytes = std::size_t{64} << 20;
+inline constexpr std::uint32_t nesting_depth = 1'000'000;
+inline constexpr std::uint32_t attribute_metadata = 1'000;
+inline constexpr std::size_t entries_per_record = 65'535;
+
+}  // namespace caliq::limits

@@ -1,0 +1,86 @@
+#pragma once
+
+// What every encoding's reader offers. A reader cuts its input into chunks, at places that depend
+// on the input alone, and each chunk goes through three steps:
+//
+//   scan    any thread, any order   finds the structure, knowing nothing of earlier chunks
+//   bind    in input order          resolves the file's ids against the catalog
+//   decode  any thread, any order   reads the values that were asked for
+//
+// Only `bind` is serial, and it works per node and per shape, not per record.
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "format/batch.hpp"
+#include "format/catalog.hpp"
+#include "format/io/input.hpp"
+
+namespace caliq {
+
+/// What a job needs from its inputs. A reader may leave out everything else.
+struct ReadRequest {
+  bool all_columns = false;
+  std::vector<Name> columns;    ///< the immediate values to read, by name or alias
+  std::vector<Name> inherited;  ///< the names that a record takes from its run if it lacks them
+  Name file;                    ///< set if records inherit their run's file, under this name
+  bool runs = false;            ///< where each run ends, and its globals
+  bool definitions = false;     ///< Batch::definitions
+  bool verify = false;          ///< check even the bytes that the job does not need
+  bool salvage = false;         ///< read past damage, where the encoding allows
+
+  [[nodiscard]] bool wants(const Attribute& attribute) const;
+};
+
+/// The smallest and the largest value of a column; both none if that is unknown.
+struct ValueRange {
+  Value min;
+  Value max;
+};
+
+/// Lets a reader skip records that the job would drop anyway.
+class Pruner {
+ public:
+  virtual ~Pruner() = default;
+
+  /// False only if no record is wanted that has this shape, has values in these ranges (one for
+  /// each column) and inherits these globals.
+  virtual bool may_match(const Shape& shape, std::span<const ValueRange> ranges,
+                         const Node* inherited) = 0;
+};
+
+/// All three steps get the same batch, which may also hold other chunks. They throw Error.
+class Chunk {
+ public:
+  virtual ~Chunk() = default;
+
+  virtual void scan(Batch& batch) = 0;
+
+  /// Claims the batch's next rows and adds the runs that they belong to.
+  virtual void bind(Batch& batch, Catalog::Editor& editor) = 0;
+
+  /// Adds the segments. `pruner` may be null. The chunk must outlive the batch's use.
+  virtual void decode(Batch& batch, Pruner* pruner) = 0;
+
+  /// After `scan`: about how much memory the chunk takes once it is decoded.
+  [[nodiscard]] virtual std::size_t weight() const = 0;
+};
+
+/// Reads one input. It must outlive its chunks, and the catalog and the request must outlive it.
+class Reader {
+ public:
+  virtual ~Reader() = default;
+
+  /// The next chunk, or null at the end. Calls must not overlap.
+  virtual std::unique_ptr<Chunk> next() = 0;
+
+  /// How many of the input's stored bytes the chunks so far cover.
+  [[nodiscard]] virtual std::uint64_t progress() const = 0;
+};
+
+/// Opens an input in whichever encoding and compression its first bytes show.
+std::unique_ptr<Reader> open_reader(const Input& input, Catalog& catalog,
+                                    const ReadRequest& request);
+
+}  // namespace caliq

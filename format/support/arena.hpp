@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace caliq {
+
+/// Hands out memory that stays in place until `reset`. It runs no destructors and is for one
+/// thread. Unlike std::pmr's monotonic resource it keeps its pages across a reset, so that a
+/// worker pays for page faults once and not for each batch.
+class Arena {
+ public:
+  explicit Arena(std::size_t first_block_bytes = 4096) : next_block_bytes_(first_block_bytes) {}
+
+  /// Uninitialised room for `count` objects.
+  template <class T>
+  T* allocate(std::size_t count) {
+    static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= alignment);
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
+    const std::size_t bytes = (count * sizeof(T) + alignment - 1) & ~(alignment - 1);
+    if (bytes >= room_) add_block(bytes);
+    room_ -= bytes;
+    return reinterpret_cast<T*>(std::exchange(next_, next_ + bytes));
+  }
+
+  template <class T>
+  T* filled(std::size_t count, T value) {
+    T* items = allocate<T>(count);
+    std::uninitialized_fill_n(items, count, value);
+    return items;
+  }
+
+  template <class T>
+  std::span<T> copy(std::span<const T> source) {
+    T* items = allocate<T>(source.size());
+    std::uninitialized_copy(source.begin(), source.end(), items);
+    return {items, source.size()};
+  }
+
+  template <class T>
+  T* make(const T& value) {
+    return filled(1, value);
+  }
+
+  /// Invalidates everything that was allocated.
+  void reset();
+
+  [[nodiscard]] std::size_t used_bytes() const { return capacity_ - room_; }
+
+ private:
+  static constexpr std::size_t alignment = 8;
+
+  void add_block(std::size_t bytes);
+
+  std::vector<std::unique_ptr<char[]>> blocks_;
+  char* next_ = nullptr;
+  std::size_t room_ = 0;
+  std::size_t capacity_ = 0;
+  std::size_t next_block_bytes_;
+};
+
+}  // namespace caliq

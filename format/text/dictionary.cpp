@@ -1,0 +1,265 @@
+#include "format/text/dictionary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <caliq/error.hpp>
+
+namespace caliq::text {
+namespace {
+
+/// Ids are usually dense from 0, so those in reach of the ones seen so far index an array.
+constexpr std::size_t dense_reach = 4096;
+
+}  // namespace
+
+Value parse_value(const Attribute& attribute, std::string_view text) {
+  if (text.empty()) return {};
+  if (const auto cell = parse_cell(attribute.type, text)) return {attribute.type, *cell};
+  throw Error(fmt::format("{} is not a valid {} for attribute {}", excerpt(text),
+                          name_of(attribute.type), excerpt(attribute.name.text())));
+}
+
+void throw_wrong_value_count(std::size_t attributes, std::size_t values) {
+  throw Error(fmt::format("the record has {} ids in attr but {} values in data", attributes,
+                          values < attributes ? std::to_string(values) : "more"));
+}
+
+Dictionary::Dictionary(const std::string& name, Bytes& bytes, const Catalog& catalog,
+                       const ReadRequest& request)
+    : name_(name), bytes_(bytes), catalog_(catalog), request_(request), inheritance_(request) {}
+
+std::string Dictionary::location(std::uint64_t line) const {
+  return fmt::format("{}:{}", name_, line);
+}
+
+const Dictionary::Entry* Dictionary::find_defined(std::uint64_t id) const {
+  if (id < small_ids_.size() && small_ids_[id].node != nullptr) return &small_ids_[id];
+  if (!large_ids_.empty()) {
+    if (const auto found = large_ids_.find(id); found != large_ids_.end()) return &found->second;
+  }
+  return base_ != nullptr ? base_->find_defined(id) : nullptr;
+}
+
+const Node* Dictionary::find(std::uint64_t id) const {
+  if (!waiting_.empty() && waiting_.contains(id)) return nullptr;
+  if (const Entry* defined = find_defined(id)) return defined->node;
+  return id < builtin_nodes ? &catalog_.builtin(id) : nullptr;
+}
+
+Dictionary::Entry& Dictionary::entry(std::uint64_t id) {
+  if (id >= small_ids_.size()) {
+    const std::size_t reach =
+        dense_reach + 4 * std::min<std::size_t>(place_.line, small_ids_.size());
+    if (id >= reach) return large_ids_[id];
+    small_ids_.resize(std::max<std::size_t>(id + id / 2, 256));
+  }
+  return small_ids_[id];
+}
+
+void Dictionary::forget_all() {
+  small_ids_.clear();
+  large_ids_.clear();
+  waiting_.clear();
+  ahead_.reset();
+  base_ = nullptr;
+}
+
+void Dictionary::start_run() {
+  run_ = {.number = run_.number + 1};
+}
+
+Dictionary::Effect Dictionary::define(Catalog::Editor& editor, const NodeLine& line) {
+  const Entry* old = find_defined(line.id);
+  if (old != nullptr && old->is_early) {
+    const Entry known{old->node, old->run};
+    entry(line.id) = known;
+    return {};
+  }
+  // A writer never starts a run with an id that is taken, so this is the start of another file.
+  const bool starts_file =
+      old != nullptr && (run_.first_id == no_id || (line.id == run_.first_id && run_.has_records));
+  Effect effect;
+  if (starts_file) {
+    effect = {.changes_ids = true, .ends_run = run_.has_records};
+    finish(editor);
+    forget_all();
+    start_run();
+  }
+  if (run_.first_id == no_id) run_.first_id = line.id;
+
+  if (!waiting_.empty()) waiting_.erase(line.id);
+  if (find(line.attribute) == nullptr || (line.parent != no_id && find(line.parent) == nullptr)) {
+    effect.changes_ids |= old != nullptr;
+    wait(line, false);
+    return effect;
+  }
+  const Node* node =
+      line.is_escaped
+          ? make_node(editor, line.attribute, line.parent, unescape(line.data), place_.line)
+          : make_node(editor, line.attribute, line.parent, line.data, place_.line);
+  const Effect stored = store(line.id, node, false);
+  return starts_file ? effect : stored;
+}
+
+Dictionary::Effect Dictionary::store(std::uint64_t id, const Node* node, bool is_early) {
+  Effect effect;
+  if (const Entry* old = find_defined(id); old != nullptr && old->node != node) {
+    effect = {.changes_ids = true, .ends_run = old->run == run_.number && run_.has_records};
+    if (effect.ends_run) {
+      start_run();
+      run_.first_id = id;
+    }
+  }
+  entry(id) = {node, run_.number, is_early};
+  if (node->defines != nullptr)
+    inheritance_.note(*node->defines, node->defines->is(property::global));
+  if (definitions_ != nullptr) definitions_->push_back(node);
+  return effect;
+}
+
+void Dictionary::wait(const NodeLine& line, bool is_early) {
+  waiting_.try_emplace(
+      line.id, Waiting{line.attribute, line.parent, unescape(line.data), place_.line, is_early});
+}
+
+const Node* Dictionary::make_node(Catalog::Editor& editor, std::uint64_t attribute_id,
+                                  std::uint64_t parent_id, std::string_view data,
+                                  std::uint64_t line) const {
+  try {
+    const Attribute* attribute = find(attribute_id)->defines;
+    if (attribute == nullptr) throw Error(fmt::format("node {} is not an attribute", attribute_id));
+    const Node* parent = parent_id != no_id ? find(parent_id) : nullptr;
+    return is_text(attribute->type)
+               ? editor.text_node(parent, *attribute, data)
+               : editor.node(parent, *attribute, parse_value(*attribute, data));
+  } catch (const Error& error) {
+    throw error.at(location(line));
+  }
+}
+
+void Dictionary::read_ahead_to(std::uint64_t id, std::uint64_t used_in_line) {
+  if (!ahead_ || ahead_->offset() < place_.offset) ahead_.emplace(bytes_, place_.offset);
+  while (!waiting_.contains(id)) {
+    const Line* line = ahead_->next();
+    const bool is_node = line != nullptr && line->kind == Line::Kind::node;
+    // An id that is defined again belongs to another file, and so would the one we look for.
+    if (line == nullptr || (is_node && find_defined(line->node.id) != nullptr)) {
+      throw Error(location(used_in_line), fmt::format("node {} is not defined", id));
+    }
+    if (is_node) wait(line->node, true);
+  }
+}
+
+const Node* Dictionary::resolve(Catalog::Editor& editor, std::uint64_t id) {
+  if (const Node* node = find(id)) return node;
+  read_ahead_to(id, place_.line);
+  // With a stack of its own, since the chain may be as deep as the limit.
+  for (std::vector<std::uint64_t> stack{id}; !stack.empty();) {
+    Waiting& top = waiting_.at(stack.back());
+    top.is_being_resolved = true;
+    const bool lacks_attribute = find(top.attribute) == nullptr;
+    if (lacks_attribute || (top.parent != no_id && find(top.parent) == nullptr)) {
+      const std::uint64_t needed = lacks_attribute ? top.attribute : top.parent;
+      const std::uint64_t line = top.line;
+      read_ahead_to(needed, line);
+      if (waiting_.at(needed).is_being_resolved) {
+        throw Error(location(line), fmt::format("node {} depends on itself", needed));
+      }
+      stack.push_back(needed);
+      continue;
+    }
+    const Node* node = make_node(editor, top.attribute, top.parent, top.data, top.line);
+    const RunState run = run_;
+    store(stack.back(), node, top.is_early);
+    run_ = run;  // only a line, in its place, can end a run
+    waiting_.erase(stack.back());
+    stack.pop_back();
+  }
+  return find(id);
+}
+
+const Attribute& Dictionary::resolve_attribute(Catalog::Editor& editor, std::uint64_t id) {
+  if (const Attribute* attribute = resolve(editor, id)->defines) return *attribute;
+  throw Error(location(place_.line), fmt::format("node {} is not an attribute", id));
+}
+
+const Shape& Dictionary::shape(Catalog::Editor& editor, std::span<const std::uint64_t> refs,
+                               std::span<const std::uint64_t> attributes) {
+  refs_.clear();
+  columns_.clear();
+  for (const std::uint64_t id : refs) refs_.push_back(resolve(editor, id));
+  for (const std::uint64_t id : attributes) columns_.push_back(&resolve_attribute(editor, id));
+  try {
+    return editor.shape(refs_, columns_);
+  } catch (const Error& error) {
+    throw error.at(location(place_.line));
+  }
+}
+
+Record Dictionary::end_run(Catalog::Editor& editor, const Line& globals) {
+  Record record{&shape(editor, globals.refs, globals.attributes), nullptr};
+  start_run();
+  if (globals.has_data) try {
+      const std::vector<std::string> texts = split_values(globals.node.data);
+      if (texts.size() != columns_.size()) throw_wrong_value_count(columns_.size(), texts.size());
+      std::vector<const Attribute*> present;
+      std::vector<Cell> cells;
+      for (std::size_t slot = 0; slot < texts.size(); ++slot) {
+        const Attribute& attribute = *columns_[slot];
+        const Value value = is_text(attribute.type)
+                                ? Value{attribute.type, editor.name(texts[slot]).cell}
+                                : parse_value(attribute, texts[slot]);
+        if (!value) continue;
+        present.push_back(&attribute);
+        cells.push_back(value.cell);
+      }
+      record = editor.keep({&editor.shape(refs_, present), cells.data()});
+    } catch (const Error& error) {
+      throw error.at(location(place_.line));
+    }
+  if (record.shape->refs.empty() && record.shape->columns.empty()) return {};
+  if (!request_.inherited.empty()) {
+    record.for_each_entry(
+        [&](const Attribute& attribute, Value) { inheritance_.note(attribute, true); });
+  }
+  return record;
+}
+
+void Dictionary::finish(Catalog::Editor& editor) {
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> by_line;
+  for (const auto& [id, waiting] : waiting_) {
+    if (!waiting.is_early) by_line.emplace_back(waiting.line, id);
+  }
+  std::sort(by_line.begin(), by_line.end());
+  for (const auto& [line, id] : by_line) resolve(editor, id);
+}
+
+void Dictionary::drop_line(std::uint64_t line) {
+  erase_if(waiting_, [line](const auto& entry) { return entry.second.line == line; });
+  for (auto& [id, waiting] : waiting_) waiting.is_being_resolved = false;
+}
+
+const Node* Dictionary::inherited_ahead(Catalog::Editor& editor, Name file,
+                                        std::uint64_t offset) const {
+  Run run{file, {}};
+  Dictionary scout(name_, bytes_, catalog_, request_);
+  scout.base_ = this;
+  scout.inheritance_ = inheritance_;
+  scout.waiting_ = waiting_;
+  scout.run_ = run_;
+  DefinitionCursor cursor(bytes_, offset);
+  try {
+    while (const Line* line = scout.inheritance_.needs_globals() ? cursor.next() : nullptr) {
+      scout.set_place({cursor.offset(), place_.line});
+      if (line->kind == Line::Kind::globals) run.globals = scout.end_run(editor, *line);
+      if (line->kind == Line::Kind::node) scout.define(editor, line->node);
+      if (scout.run_.number != run_.number) break;
+    }
+  } catch (const Error&) {
+    // The reader meets the same fault when it gets there, and then knows the line.
+  }
+  return scout.inheritance_.chain(editor, run);
+}
+
+}  // namespace caliq::text

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "format/catalog.hpp"
+#include "format/inheritance.hpp"
+#include "format/text/window.hpp"
+
+namespace caliq::text {
+
+/// A line of the input.
+struct Place {
+  std::uint64_t offset = 0;
+  std::uint64_t line = 0;
+};
+
+/// What the ids of a text file mean, as of the lines applied so far.
+///
+/// A node may be used before it is defined: it waits until a record needs it, and if it is still
+/// unknown then, the dictionary reads ahead. An id may be defined again, which is how files that
+/// were concatenated show. Methods throw an Error with the file and line.
+class Dictionary {
+ public:
+  struct Effect {
+    bool changes_ids = false;  ///< ids that were resolved earlier may now mean something else
+    bool ends_run = false;     ///< another file began, with no globals line before it
+  };
+
+  Dictionary(const std::string& name, Bytes& bytes, const Catalog& catalog,
+             const ReadRequest& request);
+
+  /// Until `set_place` is called again, errors are at `place`.
+  void set_place(Place place) { place_ = place; }
+
+  /// If set, gets each node that a line defines.
+  void collect_definitions(std::vector<const Node*>* definitions) { definitions_ = definitions; }
+
+  Effect define(Catalog::Editor& editor, const NodeLine& line);
+
+  const Shape& shape(Catalog::Editor& editor, std::span<const std::uint64_t> refs,
+                     std::span<const std::uint64_t> attributes);
+
+  /// Applies a globals line, which ends the run.
+  Record end_run(Catalog::Editor& editor, const Line& globals);
+
+  /// Resolves the nodes that no record needed.
+  void finish(Catalog::Editor& editor);
+
+  /// Forgets the node of a line that turned out to be cut.
+  void drop_line(std::uint64_t line);
+
+  /// What the records of the current run inherit, found by reading on from `offset` until the run
+  /// ends or it is clear that no requested name is a global.
+  const Node* inherited_ahead(Catalog::Editor& editor, Name file, std::uint64_t offset) const;
+
+  void note_records() { run_.has_records = true; }
+
+  [[nodiscard]] bool run_has_records() const { return run_.has_records; }
+  [[nodiscard]] const Inheritance& inheritance() const { return inheritance_; }
+
+ private:
+  struct Entry {
+    const Node* node = nullptr;
+    std::uint32_t run = 0;
+    bool is_early = false;  ///< it was read ahead, and its line is still to come
+  };
+
+  struct Waiting {
+    std::uint64_t attribute;
+    std::uint64_t parent;
+    std::string data;
+    std::uint64_t line;
+    bool is_early;
+    bool is_being_resolved = false;
+  };
+
+  struct RunState {
+    std::uint32_t number = 0;
+    std::uint64_t first_id = no_id;
+    bool has_records = false;
+  };
+
+  [[nodiscard]] const Entry* find_defined(std::uint64_t id) const;
+  [[nodiscard]] const Node* find(std::uint64_t id) const;
+  Entry& entry(std::uint64_t id);
+  void forget_all();
+  void start_run();
+
+  Effect store(std::uint64_t id, const Node* node, bool is_early);
+  void wait(const NodeLine& line, bool is_early);
+  const Node* resolve(Catalog::Editor& editor, std::uint64_t id);
+  const Attribute& resolve_attribute(Catalog::Editor& editor, std::uint64_t id);
+  void read_ahead_to(std::uint64_t id, std::uint64_t used_in_line);
+  const Node* make_node(Catalog::Editor& editor, std::uint64_t attribute, std::uint64_t parent,
+                        std::string_view data, std::uint64_t line) const;
+  [[nodiscard]] std::string location(std::uint64_t line) const;
+
+  const std::string& name_;
+  Bytes& bytes_;
+  const Catalog& catalog_;
+  const ReadRequest& request_;
+  Inheritance inheritance_;
+  const Dictionary* base_ = nullptr;  ///< while looking ahead: the dictionary that this extends
+
+  std::vector<Entry> small_ids_;
+  boost::unordered_flat_map<std::uint64_t, Entry> large_ids_;
+  boost::unordered_flat_map<std::uint64_t, Waiting> waiting_;
+  std::optional<DefinitionCursor> ahead_;
+  RunState run_;
+  Place place_;
+  std::vector<const Node*>* definitions_ = nullptr;
+  std::vector<const Node*> refs_;
+  std::vector<const Attribute*> columns_;
+};
+
+/// Reads an unescaped value of a type that is not text. Caliper writes a missing value as nothing,
+/// so that gives none. Throws an Error without a location.
+Value parse_value(const Attribute& attribute, std::string_view text);
+
+[[noreturn]] void throw_wrong_value_count(std::size_t attributes, std::size_t values);
+
+}  // namespace caliq::text

@@ -1,0 +1,186 @@
+#include "format/text/line.hpp"
+
+#include <fmt/format.h>
+
+#include <caliq/error.hpp>
+#include <cstring>
+
+#include "format/limits.hpp"
+#include "format/support/byte_mask.hpp"
+
+namespace caliq::text {
+namespace {
+
+bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+/// The LF, if only blanks come before it; else null.
+const char* line_end_after_blanks(const char* at) {
+  while (*at == ' ' || *at == '\t' || *at == '\r') ++at;
+  return *at == '\n' ? at : nullptr;
+}
+
+class LineParser {
+ public:
+  LineParser(const char* begin, Line& line) : at_(begin), line_(line) {}
+
+  void parse() {
+    while (skip("\xef\xbb\xbf")) {
+      // A byte-order mark starts any line where files were concatenated.
+    }
+    if (skip("__rec=node")) {
+      line_.kind = Line::Kind::node;
+      node_fields();
+    } else if (skip("__rec=ctx")) {
+      line_.kind = Line::Kind::record;
+      record_fields();
+    } else if (skip("__rec=globals")) {
+      line_.kind = Line::Kind::globals;
+      record_fields();
+    } else {
+      line_.kind = Line::Kind::blank;
+      finish("a line that starts with __rec=node, __rec=ctx or __rec=globals");
+    }
+  }
+
+ private:
+  template <std::size_t Size>
+  bool skip(const char (&word)[Size]) {
+    if (std::memcmp(at_, static_cast<const char*>(word), Size - 1) != 0) return false;
+    at_ += Size - 1;
+    return true;
+  }
+
+  [[noreturn]] void expected(std::string_view what) const {
+    const std::string_view rest(at_, static_cast<std::size_t>(find_first<'\n'>(at_) - at_));
+    throw Error(fmt::format("expected {}, found {}", what,
+                            rest.empty() ? "the end of the line" : excerpt(rest)));
+  }
+
+  void finish(std::string_view otherwise) {
+    line_.end = line_end_after_blanks(at_);
+    if (line_.end == nullptr) expected(otherwise);
+  }
+
+  std::uint64_t id() {
+    constexpr int most_digits = 19;
+    const char* end = at_;
+    std::uint64_t value = 0;
+    for (; is_digit(*end); ++end) value = value * 10 + static_cast<std::uint64_t>(*end - '0');
+    if (end == at_ || end - at_ > most_digits) expected("a node id");
+    at_ = end;
+    return value;
+  }
+
+  void id_list(std::vector<std::uint64_t>& ids) {
+    do {
+      if (ids.size() == limits::entries_per_record) {
+        throw Error(fmt::format("a record has more than {} entries", limits::entries_per_record));
+      }
+      ids.push_back(id());
+    } while (skip("="));
+  }
+
+  void data() {
+    const char* begin = at_;
+    const char* literal_end = at_;  // a CR before this is escaped, so it is not a line ending
+    while (*(at_ = find_first<',', '\\', '\n'>(at_)) == '\\') {
+      if (at_[1] == '\n') throw Error("the line ends with a backslash");
+      line_.node.is_escaped = true;
+      literal_end = at_ += 2;
+    }
+    const char* end = at_;
+    if (*end == '\n' && end > literal_end && end[-1] == '\r') --end;
+    line_.node.data = {begin, static_cast<std::size_t>(end - begin)};
+    line_.has_data = true;
+  }
+
+  void node_fields() {
+    NodeLine& node = line_.node;
+    for (;;) {
+      if (node.id == no_id && skip(",id=")) {
+        node.id = id();
+      } else if (node.attribute == no_id && skip(",attr=")) {
+        node.attribute = id();
+      } else if (!line_.has_data && skip(",data=")) {
+        data();
+      } else if (node.parent == no_id && skip(",parent=")) {
+        node.parent = id();
+      } else {
+        break;
+      }
+    }
+    finish("one each of the fields id, attr, data and parent");
+    if (node.id == no_id || node.attribute == no_id || !line_.has_data) {
+      throw Error("a node needs the fields id, attr and data");
+    }
+  }
+
+  void record_fields() {
+    line_.refs.clear();
+    line_.attributes.clear();
+    for (;;) {
+      if (line_.refs.empty() && skip(",ref=")) {
+        id_list(line_.refs);
+      } else if (line_.attributes.empty() && skip(",attr=")) {
+        id_list(line_.attributes);
+      } else if (!line_.has_data && skip(",data=")) {
+        data();
+      } else {
+        break;
+      }
+    }
+    finish("at most one each of the fields ref, attr and data");
+    if (line_.has_data == line_.attributes.empty()) {
+      throw Error(line_.has_data ? "the record has data but no attr field"
+                                 : "the record has an attr field but no data");
+    }
+  }
+
+  const char* at_;
+  Line& line_;
+};
+
+char unescaped(char c) {
+  return c == 'n' ? '\n' : c;
+}
+
+}  // namespace
+
+void Line::parse(const char* begin) {
+  node = {};
+  has_data = false;
+  LineParser(begin, *this).parse();
+}
+
+std::string unescape(std::string_view text) {
+  std::string result;
+  result.reserve(text.size());
+  for (std::size_t at = 0;;) {
+    const std::size_t backslash = text.find('\\', at);
+    result.append(text.substr(at, backslash - at));
+    if (backslash == std::string_view::npos) return result;
+    result.push_back(unescaped(text[backslash + 1]));
+    at = backslash + 2;
+  }
+}
+
+std::vector<std::string> split_values(std::string_view data) {
+  std::vector<std::string> values(1);
+  for (std::size_t i = 0; i < data.size() && values.size() <= limits::entries_per_record; ++i) {
+    if (data[i] == '=') {
+      values.emplace_back();
+    } else {
+      values.back().push_back(data[i] == '\\' ? unescaped(data[++i]) : data[i]);
+    }
+  }
+  return values;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t shown = 40;
+  return fmt::format("{:?}{}", text.substr(0, shown), text.size() > shown ? "..." : "");
+}
+
+}  // namespace caliq::text

@@ -1,0 +1,45 @@
+#pragma once
+
+// One line of a text .cali file; doc/text-format.md has the grammar. Lines are parsed in place, in
+// a buffer where each ends with LF and `mask_width` more bytes can be read.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace caliq::text {
+
+inline constexpr std::uint64_t no_id = ~std::uint64_t{0};
+
+struct NodeLine {
+  std::uint64_t id = no_id;
+  std::uint64_t attribute = no_id;
+  std::uint64_t parent = no_id;
+  std::string_view data;  ///< as written
+  bool is_escaped = false;
+};
+
+struct Line {
+  enum class Kind : std::uint8_t { blank, node, record, globals };
+
+  Kind kind = Kind::blank;
+  NodeLine node;  ///< `data` and `is_escaped` serve every kind
+  std::vector<std::uint64_t> refs;
+  std::vector<std::uint64_t> attributes;
+  bool has_data = false;
+  const char* end = nullptr;  ///< its LF
+
+  /// Reads the line that starts at `begin`. Throws an Error without a location.
+  void parse(const char* begin);
+};
+
+std::string unescape(std::string_view text);
+
+/// The values in a `data` list, unescaped.
+std::vector<std::string> split_values(std::string_view data);
+
+/// The start of `text`, quoted for a message.
+std::string excerpt(std::string_view text);
+
+}  // namespace caliq::text

@@ -1,0 +1,77 @@
+#pragma once
+
+// An accumulator holds one kind of state for every group. The same `combine` merges batches,
+// merges keys that turn out to be equal, and rolls inclusive values up the path.
+
+#include <array>
+#include <memory>
+#include <span>
+
+#include "query/lookup.hpp"
+
+namespace caliq {
+
+/// Neighbouring records of a segment that belong to one group.
+struct Stretch {
+  std::uint32_t begin;
+  std::uint32_t end;
+  std::uint32_t group;
+};
+
+struct Merge {
+  std::uint32_t from;
+  std::uint32_t into;
+};
+
+/// What a segment gives an accumulator: raw values in the first column, or in records that were
+/// aggregated before, the partial results.
+struct Operands {
+  std::array<Column, 3> columns;
+  bool is_partial = false;
+  const Segment* segment = nullptr;
+  std::uint64_t rows_before = 0;
+
+  /// The place of a record among all that were read.
+  [[nodiscard]] std::uint64_t position(std::uint32_t index) const {
+    return rows_before + (index == 0 ? segment->first_row : segment->rows[index]);
+  }
+};
+
+/// What a state comes to; all none if it was given nothing.
+using Parts = std::array<Value, 4>;
+
+enum class StateKind : std::uint8_t {
+  count,     ///< parts: count.                              partial: count
+  total,     ///< parts: sum, count.                         partial: sum[, count]
+  minimum,   ///< parts: value.                              partial: value
+  maximum,   ///< parts: value.                              partial: value
+  earliest,  ///< parts: value, position.                    partial: value
+  moments,   ///< parts: sum, squares, count, variance.      partial: sum, count, variance
+};
+
+class Accumulator {
+ public:
+  virtual ~Accumulator() = default;
+
+  /// New groups are empty.
+  virtual void resize(std::size_t groups) = 0;
+
+  virtual void update(const Operands& operands, std::span<const Stretch> stretches) = 0;
+
+  /// One merge after another. `other` is of the same kind, and may be this one.
+  virtual void combine(const Accumulator& other, std::span<const Merge> merges) = 0;
+
+  /// Moves text out of the batch that it came from.
+  virtual void keep_text(Catalog& catalog) = 0;
+
+  [[nodiscard]] virtual Parts finish(std::size_t group) const = 0;
+};
+
+std::unique_ptr<Accumulator> make_accumulator(StateKind kind);
+
+/// Whether the state takes numbers only.
+constexpr bool is_arithmetic(StateKind kind) {
+  return kind == StateKind::count || kind == StateKind::total || kind == StateKind::moments;
+}
+
+}  // namespace caliq

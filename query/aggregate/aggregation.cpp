@@ -1,0 +1,202 @@
+#include "query/aggregate/aggregation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "query/aggregate/grouper.hpp"
+#include "query/aggregate/results.hpp"
+#include "query/exec/run_tally.hpp"
+
+namespace caliq {
+namespace {
+
+/// What the workers merge into, at the commit gate.
+struct Totals {
+  Groups groups;
+  RunTally runs{true};
+  std::set<std::size_t> measures_with_text = {};
+};
+
+class AggregationWorker final : public Stage::Worker {
+ public:
+  AggregationWorker(Catalog& catalog, const AggregationPlan& plan, Totals& totals)
+      : catalog_(catalog),
+        plan_(plan),
+        totals_(totals),
+        grouper_(catalog, plan.keys),
+        groups_(plan),
+        full_path_(catalog, [](const Attribute& a) { return a.is(property::nested); }) {
+    for (const Measure& measure : plan.measures) lookups_.emplace_back(measure.operand);
+  }
+
+  void consume(Batch& batch, Turn& turn) override {
+    groups_.clear();
+    for (const Segment& segment : batch.segments) add(batch, segment);
+    groups_.keep_text(catalog_);
+    turn.in_order(Gate::commit, [&] {
+      totals_.groups.absorb(groups_);
+      totals_.measures_with_text.merge(measures_with_text_);
+      if (plan_.tallies_runs) totals_.runs.add(batch);
+    });
+  }
+
+ private:
+  /// The columns that a measure reads in records with one list of columns.
+  struct Feed {
+    const MeasureSource* source = nullptr;  ///< null if only a node can have the operand
+    std::vector<std::size_t> slots;         ///< one for each name; for a raw operand, each repeat
+  };
+
+  static Feed choose_feed(const Measure& measure, const Shape& shape) {
+    for (const MeasureSource& source : measure.sources) {
+      Feed feed{&source, {}};
+      for (const Name name : source.names) {
+        const std::size_t slot = Lookup(name).slot(shape);
+        if (slot == Lookup::no_slot) break;
+        const Attribute& attribute = *shape.columns[slot];
+        const bool is_raw = source.kind == MeasureSource::Kind::raw;
+        if (!is_raw && (attribute.name != name ||
+                        (is_text(attribute.type) && is_arithmetic(measure.quantity->state))))
+          break;
+        feed.slots.push_back(slot);
+      }
+      if (feed.slots.size() < source.names.size()) continue;
+      if (source.kind == MeasureSource::Kind::raw && !feed.slots.empty()) {
+        for (std::size_t slot = 0; slot < feed.slots.front(); ++slot) {
+          if (shape.columns[slot]->name == shape.columns[feed.slots.front()]->name)
+            feed.slots.push_back(slot);
+        }
+      }
+      return feed;
+    }
+    return {};
+  }
+
+  const std::vector<Feed>& feeds_for(const Shape& shape) {
+    std::vector<Feed>& feeds = feeds_[shape.columns_id];
+    for (std::size_t i = feeds.size(); i < plan_.measures.size(); ++i) {
+      feeds.push_back(choose_feed(plan_.measures[i], shape));
+    }
+    return feeds;
+  }
+
+  void add(Batch& batch, const Segment& segment) {
+    const std::span<const Stretch> stretches = grouper_.group(batch, segment, groups_);
+    const Operands no_operands{{}, false, &segment, batch.rows_before};
+    groups_.first_record().update(no_operands, stretches);
+    const std::vector<Feed>& feeds = feeds_for(*segment.shape);
+    bool rolls_up = false;
+    for (std::size_t index = 0; index < feeds.size(); ++index) {
+      const bool fed = feed_measure(batch, index, feeds[index], no_operands, stretches);
+      rolls_up |= fed && plan_.measures[index].is_inclusive;
+    }
+    if (rolls_up) groups_.first_inclusive_record().update(no_operands, stretches);
+  }
+
+  /// Says whether the measure's own accumulator got anything.
+  bool feed_measure(Batch& batch, std::size_t index, const Feed& feed, Operands operands,
+                    std::span<const Stretch> stretches) {
+    const Segment& segment = *operands.segment;
+    const auto column = [&](std::size_t slot) {
+      return Column{segment.shape->columns[slot]->type, segment.columns[slot]};
+    };
+    if (feed.source == nullptr) {
+      const Node* node = lookups_[index].node(*segment.shape, segment.inherited);
+      if (node == nullptr) return false;
+      operands.columns[0] = Column::constant(node->value, segment.size, batch.arena);
+      update_raw(index, operands, stretches);
+    } else if (feed.source->kind != MeasureSource::Kind::raw) {
+      operands.is_partial = true;
+      std::transform(feed.slots.begin(), feed.slots.end(), operands.columns.begin(), column);
+      if (feed.source->kind == MeasureSource::Kind::inclusive_partial) {
+        if (!is_included_in_parent(*segment.shape))
+          groups_.settled(index).update(operands, stretches);
+        return false;
+      }
+      groups_.measure(index).update(operands, stretches);
+    } else if (feed.slots.empty()) {
+      groups_.measure(index).update(operands, stretches);
+    } else {
+      for (const std::size_t slot : feed.slots) {
+        operands.columns[0] = column(slot);
+        update_raw(index, operands, stretches);
+      }
+    }
+    return true;
+  }
+
+  /// Older files have numbers as text, so text counts where it spells one.
+  void update_raw(std::size_t index, Operands operands, std::span<const Stretch> stretches) {
+    const Column column = operands.columns[0];
+    Accumulator& accumulator = groups_.measure(index);
+    if (!is_text(column.type) || !is_arithmetic(plan_.measures[index].quantity->state)) {
+      return accumulator.update(operands, stretches);
+    }
+    for (const Stretch& stretch : stretches) {
+      for (std::uint32_t i = stretch.begin; i < stretch.end; ++i) {
+        const Value number = parse_number(column[i].text());
+        operands.columns[0] = {number.type, &number.cell};
+        const Stretch one{0, 1, stretch.group};
+        number ? accumulator.update(operands, {&one, 1}) : void(measures_with_text_.insert(index));
+      }
+    }
+  }
+
+  /// Whether the record of the parent path, whose inclusive value has this one's, is in its group.
+  bool is_included_in_parent(const Shape& shape) {
+    const Node* path = full_path_.of(shape);
+    return path != nullptr && path->parent != nullptr &&
+           !plan_.keys.includes_node(*path->attribute);
+  }
+
+  Catalog& catalog_;
+  const AggregationPlan& plan_;
+  Totals& totals_;
+  Grouper grouper_;
+  Groups groups_;
+  Projection full_path_;
+  std::vector<Lookup> lookups_;       ///< of each measure's operand
+  IdTable<std::vector<Feed>> feeds_;  ///< by list of columns
+  std::set<std::size_t> measures_with_text_;
+};
+
+class Aggregation final : public Stage {
+ public:
+  Aggregation(const Job& job, const AggregationPlan& plan, Stage& next)
+      : job_(job), plan_(plan), next_(next), totals_{Groups(plan)} {}
+
+  std::unique_ptr<Worker> worker() override {
+    return std::make_unique<AggregationWorker>(job_.catalog, plan_, totals_);
+  }
+
+  void finish() override {
+    std::set<std::string_view> names;
+    for (const std::size_t index : totals_.measures_with_text) {
+      names.insert(plan_.measures[index].operand.text());
+    }
+    for (const std::string_view name : names) {
+      job_.warn(
+          fmt::format("values of {} that are not numbers are left out of its aggregates", name));
+    }
+    const Results results = make_results(job_.catalog, plan_, std::move(totals_.groups));
+    const RunEnd end{results.records.size(), {{}, totals_.runs.common(job_.catalog).globals}};
+    feed(job_, results.records, {&end, 1}, next_);
+    next_.finish();
+  }
+
+ private:
+  const Job& job_;
+  const AggregationPlan& plan_;
+  Stage& next_;
+  Totals totals_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> make_aggregation(const Job& job, const AggregationPlan& plan, Stage& next) {
+  return std::make_unique<Aggregation>(job, plan, next);
+}
+
+}  // namespace caliq

@@ -1,0 +1,169 @@
+#include "query/aggregate/results.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "query/aggregate/unify_keys.hpp"
+#include "query/widening.hpp"
+
+namespace caliq {
+namespace {
+
+/// Where a group stands in the result: at its first record, or if it is an ancestor that an
+/// earlier record implies, that many levels after that record's group.
+using Place = std::pair<std::uint64_t, std::uint32_t>;
+
+/// Adds the ancestors of the groups with inclusive operands, and gives the merges from child to
+/// parent, deepest first.
+std::vector<Merge> add_ancestors(Groups& groups, std::vector<Place>& places) {
+  std::vector<std::pair<std::uint32_t, Merge>> by_depth;
+  std::vector<bool> has_parent(groups.size());
+  Key key;
+  for (std::uint32_t child : by_position(groups.first_inclusive_record(), groups.size())) {
+    Place place{groups.first_inclusive_record().finish(child)[1].cell, 0};
+    key.assign(groups.key(child));
+    while (!has_parent[child] && key.path() != nullptr && key.path()->parent != nullptr) {
+      const std::uint32_t depth = key.path()->depth;
+      key.set_path(key.path()->parent);
+      const std::uint32_t parent = groups.find_or_add(key.words());
+      ++place.second;
+      places.resize(groups.size(), place);
+      places[parent] = std::min(places[parent], place);
+      has_parent.resize(groups.size());
+      has_parent[child] = true;
+      by_depth.emplace_back(depth, Merge{std::exchange(child, parent), parent});
+    }
+  }
+  groups.make_room();
+  std::stable_sort(by_depth.begin(), by_depth.end(),
+                   [](const auto& a, const auto& b) { return a.first > b.first; });
+  std::vector<Merge> merges;
+  for (const auto& [depth, merge] : by_depth) merges.push_back(merge);
+  return merges;
+}
+
+/// Gives the groups in the order of the result.
+std::vector<std::uint32_t> roll_up(const AggregationPlan& plan, Groups& groups) {
+  const auto is_inclusive = [](const Measure& measure) { return measure.is_inclusive; };
+  if (std::none_of(plan.measures.begin(), plan.measures.end(), is_inclusive)) {
+    return by_position(groups.first_record(), groups.size());
+  }
+  std::vector<Place> places;
+  for (std::uint32_t group = 0; group < groups.size(); ++group) {
+    places.emplace_back(groups.first_record().finish(group)[1].cell, 0);
+  }
+  const std::vector<Merge> upwards = add_ancestors(groups, places);
+  std::vector<Merge> in_place;
+  for (std::uint32_t group = 0; group < groups.size(); ++group) in_place.push_back({group, group});
+  for (std::size_t index = 0; index < plan.measures.size(); ++index) {
+    if (!is_inclusive(plan.measures[index])) continue;
+    groups.measure(index).combine(groups.measure(index), upwards);
+    groups.measure(index).combine(groups.settled(index), in_place);
+  }
+  std::vector<std::uint32_t> order(groups.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](auto a, auto b) { return places[a] < places[b]; });
+  return order;
+}
+
+double total_of(const Accumulator& measure, StateKind kind, std::uint32_t count) {
+  if (kind != StateKind::total) return 0;
+  const auto total = make_accumulator(kind);
+  total->resize(1);
+  std::vector<Merge> merges;
+  for (std::uint32_t group = 0; group < count; ++group) merges.push_back({group, 0});
+  total->combine(measure, merges);
+  return total->finish(0)[0].real();
+}
+
+/// One result for every group.
+struct Values {
+  std::vector<Value> values;
+  const Attribute* attribute = nullptr;
+};
+
+Values compute(Catalog::Editor& editor, const AggregationPlan& plan, const ResultColumn& column,
+               std::string_view name, Groups& groups) {
+  const std::size_t first = column.measures.front();
+  Measured measured;
+  measured.factor = column.factor;
+  if (column.aggregate != nullptr) {
+    measured.total =
+        total_of(groups.measure(first), plan.measures[first].quantity->state, groups.size());
+  }
+  Values result{std::vector<Value>(groups.size())};
+  Widening widening;
+  for (std::uint32_t group = 0; group < groups.size(); ++group) {
+    for (std::size_t i = 0; i < column.measures.size(); ++i) {
+      measured.parts.at(i) = groups.measure(column.measures[i]).finish(group);
+    }
+    result.values[group] = column.aggregate != nullptr ? column.aggregate->finish(measured)
+                                                       : measured.parts[0].at(column.part);
+    widening.add(result.values[group]);
+  }
+  const Type type = widening.type();
+  if (type == Type::none) return result;
+  for (Value& value : result.values) value = widen(value, type, editor);
+  result.attribute =
+      &editor.attribute({name, type, column.properties, column.labels.alias, column.labels.unit});
+  return result;
+}
+
+/// The binder keeps results off the names of keys, but cannot know all nodes of all inputs.
+std::set<std::string_view> node_key_names(const AggregationPlan& plan, const Groups& groups) {
+  std::set<std::string_view> names;
+  NodeMemo<bool> seen;
+  Key key;
+  for (std::uint32_t group = 0; plan.keys.all_nodes && group < groups.size(); ++group) {
+    key.assign(groups.key(group));
+    seen.of(key.others(), [&](bool, const Node& node) {
+      return names.insert(node.attribute->name.text()).second;
+    });
+  }
+  return names;
+}
+
+}  // namespace
+
+Results make_results(Catalog& catalog, const AggregationPlan& plan, Groups groups) {
+  Catalog::Editor editor = catalog.edit();
+  groups = unify_keys(editor, plan, std::move(groups));
+  const std::vector<std::uint32_t> order = roll_up(plan, groups);
+
+  const std::set<std::string_view> taken = node_key_names(plan, groups);
+  std::vector<Values> columns;
+  for (const ResultColumn& column : plan.results) {
+    std::string name(column.name.text());
+    while (taken.contains(name)) name += "#2";
+    columns.push_back(compute(editor, plan, column, name, groups));
+  }
+
+  Results results;
+  results.records.reserve(order.size());
+  Key key;
+  std::vector<const Node*> refs;
+  std::vector<const Attribute*> attributes;
+  std::vector<Cell> cells;
+  for (const std::uint32_t group : order) {
+    key.assign(groups.key(group));
+    refs = {key.others(), key.path()};
+    std::erase(refs, nullptr);
+    attributes.clear();
+    cells.clear();
+    for (std::size_t i = 0; i < key.entry_count(); ++i) {
+      attributes.push_back(key.entry(i).attribute);
+      cells.push_back(key.entry(i).value.cell);
+    }
+    for (const Values& column : columns) {
+      if (!column.values[group]) continue;
+      attributes.push_back(column.attribute);
+      cells.push_back(column.values[group].cell);
+    }
+    results.records.push_back(
+        {&editor.shape(refs, attributes), results.cells.copy<Cell>(cells).data()});
+  }
+  return results;
+}
+
+}  // namespace caliq

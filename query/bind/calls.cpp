@@ -1,0 +1,185 @@
+#include "query/bind/calls.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <caliq/error.hpp>
+
+#include "calql/diagnostics.hpp"
+#include "calql/parser.hpp"
+
+namespace caliq {
+namespace {
+
+using calql::Term;
+using calql::Word;
+
+std::string_view name_of(const Function& function) {
+  return function.signature.name;
+}
+std::string_view name_of(const Aggregate& aggregate) {
+  return aggregate.signature.name;
+}
+std::string_view name_of(const Format* format) {
+  return format->name;
+}
+std::string_view name_of(const Parameter& parameter) {
+  return parameter.name;
+}
+
+template <class Entry>
+const Entry* find_named(std::span<const Entry> table, std::string_view name) {
+  const auto found = std::find_if(table.begin(), table.end(),
+                                  [&](const Entry& entry) { return name_of(entry) == name; });
+  return found != table.end() ? &*found : nullptr;
+}
+
+template <class Entry>
+[[noreturn]] void reject_unknown(std::span<const Entry> table, const Word& word,
+                                 std::string_view name, std::string_view kind) {
+  std::vector<std::string_view> names;
+  for (const Entry& entry : table) names.push_back(name_of(entry));
+  std::string hint = calql::suggestion(name, names);
+  if (hint.empty() && !names.empty()) hint = fmt::format("; there are {}", fmt::join(names, ", "));
+  reject(word, fmt::format("unknown {} {}{}", kind, name, hint));
+}
+
+template <class Entry>
+const Entry& require_named(std::span<const Entry> table, const Word& word, std::string_view kind) {
+  const Entry* found = find_named(table, calql::lower_case(word.text));
+  if (found == nullptr) reject_unknown(table, word, word.text, kind);
+  return *found;
+}
+
+template <class Callee>
+Call<Callee> match_arguments(const Callee& callee, const Term& term) {
+  const Signature& signature = callee.signature;
+  Call<Callee> call{&callee, {}, Value::of(std::int64_t{1}), ""};
+  for (const Term& argument : term.arguments) call.operands.push_back(argument.word);
+  if (signature.name == "count" && call.operands.size() == 1 && is_star(call.operands[0]))
+    call.operands.clear();
+
+  const bool has_factor =
+      signature.factor != Factor::none && call.operands.size() > signature.max_operands;
+  const std::size_t operands = call.operands.size() - (has_factor ? 1 : 0);
+  if (operands < signature.min_operands || operands > signature.max_operands ||
+      (signature.factor == Factor::required && !has_factor)) {
+    reject(term.word, fmt::format("wrong number of arguments; expected {}({})", signature.name,
+                                  signature.parameters));
+  }
+  if (has_factor) {
+    call.factor_text = call.operands.back().text;
+    call.factor = parse_number(call.factor_text);
+    if (!call.factor)
+      reject(call.operands.back(), fmt::format("expected a number, found {}", call.factor_text));
+    call.operands.pop_back();
+  }
+  return call;
+}
+
+void set_argument(const Parameter& parameter, std::string value, const Word& word,
+                  FormatArguments& arguments) {
+  if (parameter.kind == Parameter::Kind::flag) {
+    const auto is_on = parse_cell(Type::boolean, value);
+    if (!is_on) reject(word, fmt::format("{} is true or false, not {}", parameter.name, value));
+    if (*is_on == 0) return void(arguments.values.erase(parameter.name));
+  } else if (parameter.kind == Parameter::Kind::number) {
+    const auto number = parse_cell(Type::int64, value);
+    if (!number) reject(word, fmt::format("{} is a whole number, not {}", parameter.name, value));
+    value = std::to_string(std::max<std::int64_t>(static_cast<std::int64_t>(*number), 0));
+  }
+  arguments.values[parameter.name] = std::move(value);
+}
+
+/// An argument is `name=value`, a flag's name, or the value for its position.
+void read_argument(const Format& format, std::size_t position, const Word& word,
+                   FormatArguments& arguments) {
+  const std::span<const Parameter> parameters = format.parameters;
+  const std::string_view text = word.text;
+  const std::size_t equals = text.find('=');
+  const std::string_view name = text.substr(0, equals);
+  // Caliper reads an argument twice, so scripts quote it twice.
+  const auto value_of = [&](std::string_view value) {
+    const bool is_quoted_again =
+        word.span.source && value.size() > 1 && value.starts_with('"') && value.ends_with('"');
+    return is_quoted_again ? calql::unquote(value) : std::string(value);
+  };
+  const Parameter* named = find_named(parameters, name);
+  if (named != nullptr && (equals != text.npos || named->kind == Parameter::Kind::flag)) {
+    return set_argument(*named, equals != text.npos ? value_of(text.substr(equals + 1)) : "true",
+                        word, arguments);
+  }
+  const Parameter* placed = position < parameters.size() ? &parameters[position] : nullptr;
+  const bool fits =
+      placed != nullptr && (placed->kind == Parameter::Kind::required_text || word.is_quoted ||
+                            (placed->kind == Parameter::Kind::text
+                                 ? equals == text.npos
+                                 : parse_number(text) || parse_cell(Type::boolean, text)));
+  if (!fits) reject_unknown(parameters, word, name, fmt::format("argument of {}:", format.name));
+  set_argument(*placed, value_of(text), word, arguments);
+}
+
+const Format& default_format(const calql::Query& query, const Destination& destination) {
+  for (const Format* format : formats()) {
+    if (!format->suffix.empty() && destination.path.ends_with(format->suffix)) return *format;
+  }
+  if (!destination.is_terminal) return cali_format;
+  const auto selects = [&](const auto& test) {
+    return std::any_of(query.select.begin(), query.select.end(),
+                       [&](const auto& item) { return test(item.term.word); });
+  };
+  const bool may_show_path = query.select.empty() || selects(is_star) || selects(is_path) ||
+                             std::any_of(query.group_by.begin(), query.group_by.end(), is_path);
+  return may_show_path ? tree_or_table_format : table_format;
+}
+
+}  // namespace
+
+void reject(const Word& word, std::string_view message) {
+  throw Error(calql::point_at(word.span, message));
+}
+
+bool is_path(const Word& word) {
+  return word.text == "path" || word.text == "prop:nested";
+}
+
+bool is_star(const Word& word) {
+  return word.text == "*" && !word.is_quoted;
+}
+
+Call<Function> resolve_function(const Term& term) {
+  const std::string name = calql::lower_case(term.word.text);
+  if (find_named(functions(), name) == nullptr && find_named(aggregates(), name) != nullptr) {
+    reject(term.word, fmt::format("{} is an aggregate, which belongs in SELECT", name));
+  }
+  return match_arguments(require_named(functions(), term.word, "function"), term);
+}
+
+Call<Aggregate> resolve_aggregate(const Term& term) {
+  const std::string name = calql::lower_case(term.word.text);
+  if (find_named(aggregates(), name) == nullptr && find_named(functions(), name) != nullptr) {
+    reject(term.word, fmt::format("{} is a function of one record, which belongs in LET", name));
+  }
+  return match_arguments(require_named(aggregates(), term.word, "aggregate"), term);
+}
+
+void resolve_format(const calql::Query& query, const Destination& destination,
+                    PresentationPlan& plan) {
+  plan.format = query.format ? require_named(formats(), query.format->word, "format")
+                             : &default_format(query, destination);
+  if (query.format) {
+    const Term& term = *query.format;
+    for (std::size_t i = 0; i < term.arguments.size(); ++i)
+      read_argument(*plan.format, i, term.arguments[i].word, plan.arguments);
+    for (const Parameter& parameter : plan.format->parameters) {
+      if (parameter.kind == Parameter::Kind::required_text && !plan.arguments.has(parameter.name)) {
+        reject(term.word,
+               fmt::format("{} needs the argument {}", plan.format->name, parameter.name));
+      }
+    }
+  }
+  plan.needs = plan.format->needs(plan.arguments);
+}
+
+}  // namespace caliq

@@ -1,0 +1,70 @@
+#include "query/bind/scope.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "calql/diagnostics.hpp"
+
+namespace caliq {
+
+Name Scope::define(std::string_view text) {
+  const Name defined = name(text);
+  catalog_.edit().rank_last(defined);
+  add_once(defined_, defined);
+  return defined;
+}
+
+bool Scope::is_defined(Name name) const {
+  return contains(defined_, name);
+}
+
+Name Scope::read(std::string_view text, Use use) {
+  const Name wanted = use == Use::value ? read_column(text) : name(text);
+  if (is_defined(wanted)) return wanted;
+  if (text == "file") {
+    plan_.request.file = wanted;
+  } else {
+    add_once(plan_.request.inherited, wanted);
+  }
+  return wanted;
+}
+
+Name Scope::read_column(std::string_view text) {
+  const Name wanted = name(text);
+  add_once(plan_.request.columns, wanted);
+  return wanted;
+}
+
+Expectation* Scope::expect(const std::string& text, std::vector<Name> alternatives) {
+  alternatives.push_back(name(text));
+  const auto is_given = [&](Name name) { return is_defined(name) || name.text() == "file"; };
+  if (std::any_of(alternatives.begin(), alternatives.end(), is_given)) return nullptr;
+  return &plan_.expectations.emplace_back(Expectation{text, std::move(alternatives)});
+}
+
+void check_expectations(const Job& job, const Plan& plan) {
+  if (plan.expectations.empty()) return;
+  std::map<std::string_view, Type> known;
+  for (const Attribute* attribute : job.catalog.edit().attributes()) {
+    known[attribute->name.text()] = attribute->type;
+    if (attribute->alias) known.try_emplace(attribute->alias.text(), attribute->type);
+  }
+  std::set<std::string> given;
+  const auto warn_once = [&](const std::string& warning) {
+    if (given.insert(warning).second) job.warn(warning);
+  };
+  for (const auto& [name, any_of, compared_with] : plan.expectations) {
+    if (std::none_of(any_of.begin(), any_of.end(),
+                     [&](Name one) { return known.contains(one.text()); })) {
+      std::vector<std::string_view> candidates{"path", "file"};
+      for (const auto& [candidate, type] : known) candidates.push_back(candidate);
+      warn_once(
+          fmt::format("no input has an attribute {}{}", name, calql::suggestion(name, candidates)));
+    } else if (compared_with && is_number(known[name])) {
+      warn_once(fmt::format("{} holds numbers, but is compared with {}", name, *compared_with));
+    }
+  }
+}
+
+}  // namespace caliq

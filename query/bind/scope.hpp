@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "query/bind/plan.hpp"
+
+namespace caliq {
+
+/// Keeps track of the names that a query reads and defines, and from that fills in what the plan
+/// asks of the readers and what it expects of the inputs.
+class Scope {
+ public:
+  enum class Use : std::uint8_t {
+    value,
+    presence,  ///< only whether a record has it
+  };
+
+  Scope(Catalog& catalog, Plan& plan) : catalog_(catalog), plan_(plan) {}
+
+  Catalog& catalog() { return catalog_; }
+  Name name(std::string_view text) { return catalog_.edit().name(text); }
+
+  /// A name that the query gives a value.
+  Name define(std::string_view text);
+  [[nodiscard]] bool is_defined(Name name) const;
+
+  /// A name that the query reads from records, or from their run.
+  Name read(std::string_view text, Use use = Use::value);
+
+  /// A column that is read if it is there, but is never a global.
+  Name read_column(std::string_view text);
+
+  /// Asks for a warning about `text` if no input has it or any of the `alternatives`.
+  Expectation* expect(const std::string& text, std::vector<Name> alternatives = {});
+
+  Name read_expected(const std::string& text) {
+    expect(text);
+    return read(text);
+  }
+
+ private:
+  Catalog& catalog_;
+  Plan& plan_;
+  std::vector<Name> defined_;
+};
+
+template <class T>
+bool contains(const std::vector<T>& items, const T& item) {
+  return std::find(items.begin(), items.end(), item) != items.end();
+}
+
+template <class T>
+void add_once(std::vector<T>& items, const T& item) {
+  if (!contains(items, item)) items.push_back(item);
+}
+
+}  // namespace caliq

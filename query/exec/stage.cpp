@@ -1,0 +1,47 @@
+#include "query/exec/stage.hpp"
+
+#include <algorithm>
+
+namespace caliq {
+
+std::unique_ptr<Stage::Worker> Visit::worker() {
+  struct VisitWorker final : Worker {
+    explicit VisitWorker(Visit& owner) : stage(owner) {}
+    void consume(Batch& batch, Turn& turn) override {
+      turn.in_order(Gate::commit, [&] { stage.visit_(batch); });
+    }
+    Visit& stage;
+  };
+  return std::make_unique<VisitWorker>(*this);
+}
+
+std::span<const RunEnd> Slicing::ends_in(std::size_t slice, std::span<const RunEnd> run_ends) {
+  const auto first_from = [&](std::size_t position) {
+    return std::partition_point(run_ends.begin(), run_ends.end(),
+                                [&](const RunEnd& end) { return end.position < position; });
+  };
+  return {first_from(begin(slice)), first_from(begin(slice + 1))};
+}
+
+void feed(const Job& job, std::span<const Record> records, std::span<const RunEnd> run_ends,
+          Stage& stage) {
+  const Slicing slicing{records.size()};
+  run_indexed_tasks(job.threads, slicing.count(), [&]() -> IndexedTask {
+    const std::shared_ptr<Stage::Worker> worker = stage.worker();
+    return [&, worker, batch = std::make_shared<Batch>()](std::size_t slice, Turn& turn) {
+      const std::size_t begin = Slicing::begin(slice);
+      batch->clear();
+      batch->rows_before = begin;
+      append_records(*batch, records.subspan(begin, slicing.size(slice)));
+      const std::span<const RunEnd> ends = Slicing::ends_in(slice, run_ends);
+      for (const RunEnd& end : ends) {
+        batch->runs.push_back({end.run, static_cast<std::uint32_t>(end.position - begin), true});
+      }
+      if (ends.end() != run_ends.end()) batch->runs.push_back({ends.end()->run, batch->row_count});
+      split_by_run(*batch);
+      worker->consume(*batch, turn);
+    };
+  });
+}
+
+}  // namespace caliq

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "format/reader.hpp"
+#include "query/exec/ordered_tasks.hpp"
+
+namespace caliq {
+
+using Warn = std::function<void(const std::string& message)>;
+
+/// What the stages of one job share.
+struct Job {
+  Catalog& catalog;
+  unsigned threads = 1;
+  Warn warn;  ///< may throw, to make a warning an error
+};
+
+/// A step that batches flow into. A stage passes them on, or keeps what it needs until `finish`.
+class Stage {
+ public:
+  /// One thread's side of the stage. Workers are made and destroyed on one thread.
+  class Worker {
+   public:
+    virtual ~Worker() = default;
+
+    /// May change the batch.
+    virtual void consume(Batch& batch, Turn& turn) = 0;
+
+    virtual Pruner* pruner() { return nullptr; }
+  };
+
+  virtual ~Stage() = default;
+
+  virtual std::unique_ptr<Worker> worker() = 0;
+
+  /// After the last batch.
+  virtual void finish() {}
+};
+
+/// A stage that hands each batch to a function, in order.
+class Visit : public Stage {
+ public:
+  explicit Visit(std::function<void(Batch&)> visit) : visit_(std::move(visit)) {}
+  std::unique_ptr<Worker> worker() override;
+
+ private:
+  std::function<void(Batch&)> visit_;
+};
+
+/// Sends records that are in memory into a stage. The last run must end at the last record.
+void feed(const Job& job, std::span<const Record> records, std::span<const RunEnd> run_ends,
+          Stage& stage);
+
+/// Cuts a list of records into slices for threads to share; there is at least one.
+struct Slicing {
+  static constexpr std::size_t slice_records = 8192;
+
+  std::size_t records;
+
+  [[nodiscard]] std::size_t count() const { return records / slice_records + 1; }
+  [[nodiscard]] static std::size_t begin(std::size_t slice) { return slice * slice_records; }
+  [[nodiscard]] std::size_t size(std::size_t slice) const {
+    return std::min(slice_records, records - begin(slice));
+  }
+
+  /// The ends that come before one of the slice's records; in the last slice, those after it too.
+  [[nodiscard]] static std::span<const RunEnd> ends_in(std::size_t slice,
+                                                       std::span<const RunEnd> run_ends);
+};
+
+}  // namespace caliq

@@ -1,0 +1,138 @@
+#include "query/functions.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+namespace caliq {
+namespace {
+
+constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
+
+template <class Compute>
+Column compute_each(Type type, const Arguments& arguments, const Compute& compute) {
+  Cell* cells = arguments.arena.allocate<Cell>(arguments.size);
+  for (std::size_t i = 0; i < arguments.size; ++i) cells[i] = std::bit_cast<Cell>(compute(i));
+  return {type, cells};
+}
+
+/// Text counts as the number that it spells, and else as 0.
+Column as_reals(Column column, const Arguments& arguments) {
+  const auto convert = [&](const auto& real) { return compute_each(Type::real, arguments, real); };
+  if (column.type == Type::real) return column;
+  if (is_text(column.type)) {
+    return convert([&](std::size_t i) { return parse_number(column[i].text()).real(); });
+  }
+  return convert([&](std::size_t i) { return column[i].real(); });
+}
+
+double real_at(Column reals, std::size_t index) {
+  return std::bit_cast<double>(reals.cells[index]);
+}
+
+bool is_integer(Type type) {
+  return type == Type::int64 || type == Type::uint64;
+}
+
+Computed ratio(const Arguments& arguments) {
+  if (!arguments.operands[0] || !arguments.operands[1]) return {};
+  const Column above = as_reals(arguments.operands[0], arguments);
+  const Column below = as_reals(arguments.operands[1], arguments);
+  const double factor = arguments.number.real();
+  auto* present = arguments.arena.allocate<std::uint8_t>(arguments.size);
+  for (std::size_t i = 0; i < arguments.size; ++i)
+    present[i] = std::abs(real_at(below, i)) > 0 ? 1 : 0;
+  return {
+      compute_each(Type::real, arguments,
+                   [&](std::size_t i) { return factor * (real_at(above, i) / real_at(below, i)); }),
+      present};
+}
+
+Computed scale(const Arguments& arguments) {
+  if (!arguments.operands[0]) return {};
+  const Column reals = as_reals(arguments.operands[0], arguments);
+  const double factor = arguments.number.real();
+  return {compute_each(Type::real, arguments,
+                       [&](std::size_t i) { return factor * real_at(reals, i); })};
+}
+
+Computed truncate(const Arguments& arguments) {
+  const Column column = arguments.operands[0];
+  const double step = std::abs(arguments.number.real());
+  if (!column || step == 0) return {column};
+  if (is_integer(column.type) && step == std::floor(step) && step < 0x1p63) {
+    const auto whole = static_cast<std::int64_t>(step);
+    const auto round = [&](auto type) {
+      using Integer = decltype(type);
+      return compute_each(column.type, arguments, [&](std::size_t i) {
+        const auto value = static_cast<Integer>(column.cells[i]);
+        return value - value % static_cast<Integer>(whole);
+      });
+    };
+    return {column.type == Type::int64 ? round(std::int64_t()) : round(std::uint64_t())};
+  }
+  const Column reals = as_reals(column, arguments);
+  return {compute_each(Type::real, arguments, [&](std::size_t i) {
+    return real_at(reals, i) - std::fmod(real_at(reals, i), step);
+  })};
+}
+
+Computed first(const Arguments& arguments) {
+  for (const Column& operand : arguments.operands) {
+    if (operand) return {operand};
+  }
+  return {};
+}
+
+/// Exact if both are integers and every sum fits.
+Column add(Column a, Column b, const Arguments& arguments) {
+  if (is_integer(a.type) && is_integer(b.type)) {
+    const Type type = a.type == b.type ? a.type : Type::int64;
+    bool fits = true;
+    const Column sums = compute_each(type, arguments, [&](std::size_t i) {
+      const __int128_t sum = a[i].integer() + b[i].integer();
+      fits &= Value{type, static_cast<Cell>(sum)}.integer() == sum;
+      return static_cast<Cell>(sum);
+    });
+    if (fits) return sums;
+  }
+  a = as_reals(a, arguments);
+  b = as_reals(b, arguments);
+  return compute_each(Type::real, arguments,
+                      [&](std::size_t i) { return real_at(a, i) + real_at(b, i); });
+}
+
+Computed sum(const Arguments& arguments) {
+  Column total;
+  for (const Column& operand : arguments.operands) {
+    if (operand) total = total ? add(total, operand, arguments) : operand;
+  }
+  return {total};
+}
+
+// An operand is the innermost value already, and the binder makes the path the default one.
+constexpr auto leaf = first;
+
+constexpr std::array table{
+    Function{{"ratio", "a, b[, k]", 2, 2, Factor::optional, "k * a / b; nothing where b is 0"},
+             ratio},
+    Function{{"scale", "a, k", 1, 1, Factor::required, "k * a"}, scale},
+    Function{{"truncate", "a[, step]", 1, 1, Factor::optional,
+              "a rounded towards zero to a multiple of step"},
+             truncate},
+    Function{{"first", "a, ...", 1, any_number, Factor::none, "the first operand that is present"},
+             first},
+    Function{
+        {"sum", "a, ...", 1, any_number, Factor::none, "the sum of the operands that are present"},
+        sum},
+    Function{{"leaf", "[a]", 0, 1, Factor::none, "the innermost value of a, or of the path"}, leaf},
+};
+
+}  // namespace
+
+std::span<const Function> functions() {
+  return table;
+}
+
+}  // namespace caliq

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace caliq {
+
+/// The text of a help topic. Throws an Error that lists the topics if there is no such one.
+std::string help_on(std::string_view topic);
+
+/// The names of the topics, joined by commas.
+std::string help_topics();
+
+}  // namespace caliq

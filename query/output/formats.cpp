@@ -1,0 +1,14 @@
+#include <array>
+
+#include "query/output/formatter.hpp"
+
+namespace caliq {
+
+std::span<const Format* const> formats() {
+  static constexpr std::array table{&table_format,      &tree_format,   &json_format,
+                                    &json_split_format, &expand_format, &template_format,
+                                    &cali_format};
+  return table;
+}
+
+}  // namespace caliq

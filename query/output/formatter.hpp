@@ -1,0 +1,114 @@
+#pragma once
+
+// Formatters only print: what they get is already filtered, aggregated and sorted. To add one,
+// write its file and add a row to `formats()` in formats.cpp.
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "format/io/output.hpp"
+#include "query/exec/stage.hpp"
+#include "query/output/fields.hpp"
+
+namespace caliq {
+
+/// A whole result.
+struct Result {
+  std::span<const Record> records;       ///< in the order of the input
+  std::span<const std::uint32_t> order;  ///< indexes into `records`, in the order to print
+  Record globals;
+};
+
+class Formatter {
+ public:
+  /// One thread's side of the formatter.
+  class Printer {
+   public:
+    virtual ~Printer() = default;
+
+    /// Writes to the output at the commit gate, or in an order of its own.
+    virtual void print(const Slice& slice, Turn& turn) = 0;
+  };
+
+  virtual ~Formatter() = default;
+
+  /// Comes first, for a format that needs the whole result; which lives until after `finish`.
+  virtual void prepare(const Result& /*result*/) {}
+
+  /// Null if `finish` prints everything.
+  virtual std::unique_ptr<Printer> printer() { return nullptr; }
+
+  /// `globals` are those that all runs agree on, if the format asked for them.
+  virtual void finish(Record globals) = 0;
+};
+
+/// A formatter's arguments by name. A flag that is on has the value "true".
+struct FormatArguments {
+  std::map<std::string_view, std::string> values;
+
+  [[nodiscard]] bool has(std::string_view name) const { return values.contains(name); }
+  [[nodiscard]] std::string text(std::string_view name) const {
+    return has(name) ? values.at(name) : "";
+  }
+  [[nodiscard]] std::size_t number(std::string_view name, std::size_t otherwise) const {
+    return has(name) ? std::stoul(values.at(name)) : otherwise;
+  }
+};
+
+/// All of it outlives the formatter.
+struct FormatContext {
+  const Job& job;
+  const Selection& selection;
+  const FormatArguments& arguments;
+  Output& output;
+};
+
+/// What a format needs from the rest of the query, given its arguments.
+struct FormatNeeds {
+  bool whole_result = false;
+  bool globals = false;
+  bool whole_records = false;  ///< it stores records with their runs, and ignores SELECT
+  bool ignores_select = false;
+  bool shows_path = false;
+  bool is_tree = false;                 ///< sorting places subtrees, so a missing key sorts last
+  std::vector<std::string> names = {};  ///< attributes that its arguments name
+};
+
+struct Parameter {
+  enum class Kind : std::uint8_t { flag, number, text, required_text };
+
+  std::string_view name;
+  Kind kind = Kind::flag;
+};
+
+struct Format {
+  std::string_view name;
+  std::vector<Parameter> parameters;
+  std::string_view suffix;  ///< of an output file that asks for this format; may be empty
+  std::string_view summary;
+  FormatNeeds (*needs)(const FormatArguments& arguments);
+  std::unique_ptr<Formatter> (*make)(const FormatContext& context);
+};
+
+template <class Concrete>
+std::unique_ptr<Formatter> make_formatter(const FormatContext& context) {
+  return std::make_unique<Concrete>(context);
+}
+
+std::span<const Format* const> formats();
+
+/// For a terminal: a tree if the records turn out to have paths, else a table.
+extern const Format tree_or_table_format;
+
+extern const Format cali_format;
+extern const Format expand_format;
+extern const Format json_format;
+extern const Format json_split_format;
+extern const Format table_format;
+extern const Format template_format;
+extern const Format tree_format;
+
+}  // namespace caliq

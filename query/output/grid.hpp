@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "query/output/line_formatter.hpp"
+#include "query/widening.hpp"
+
+namespace caliq {
+
+/// The aligned columns of a table or a tree.
+class Grid {
+ public:
+  struct Style {
+    std::size_t max_width;  ///< 0 for no limit
+    bool shows_all_levels;  ///< else a node's innermost value alone
+    bool aligns_addresses_right;
+  };
+
+  explicit Grid(const Style& style) : style_(style) {}
+
+  /// Without a name, the column holds the path.
+  void add_column(Name name, std::string_view title);
+
+  /// Sets the widths and types. Call once, after all columns are added.
+  void measure(std::span<const Record> records);
+
+  [[nodiscard]] std::string titles() const;
+
+  /// Says whether records of this shape have a value in any column. May be called on any thread.
+  bool describe(const Shape& shape, LineTemplate& line) const;
+
+  [[nodiscard]] std::size_t column_count() const { return columns_.size(); }
+  [[nodiscard]] std::size_t width(std::size_t column) const { return fit(columns_[column].widest); }
+
+  /// The width of a column whose widest text has `widest` columns.
+  [[nodiscard]] std::size_t fit(std::size_t widest) const;
+
+ private:
+  struct GridColumn {
+    Name name;
+    std::string title;
+    std::size_t widest;
+    Widening types = {};
+    Type type = Type::none;
+  };
+
+  [[nodiscard]] std::vector<Field> fields_by_column(const Shape& shape) const;
+  [[nodiscard]] static std::string node_text(const Field& field, Type type);
+  [[nodiscard]] Align align(const GridColumn& column) const;
+
+  Style style_;
+  std::vector<GridColumn> columns_;
+};
+
+/// A run's globals as `name : value` lines.
+std::string globals_table(Record globals);
+
+}  // namespace caliq

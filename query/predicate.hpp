@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "calql/ast.hpp"
+#include "format/reader.hpp"
+#include "query/lookup.hpp"
+
+namespace caliq {
+
+/// A test of one value against a literal. The literal keeps its exact value whatever the value's
+/// type: `x>99.5` and `x>1e4` work on integers.
+class Predicate {
+ public:
+  /// One that every value passes.
+  Predicate() : Predicate(calql::Comparison::present, "") {}
+
+  /// `comparison` is not `not_equal`, which is a matter of all of a record's values.
+  Predicate(calql::Comparison comparison, std::string literal);
+
+  [[nodiscard]] bool passes(Value value) const;
+  [[nodiscard]] bool passes(std::string_view text) const;
+
+  /// Sets the marks of the values that pass, and leaves the others as they are.
+  void mark(Column column, std::span<std::uint8_t> marks) const;
+
+  /// False only if no value in the range passes.
+  [[nodiscard]] bool may_pass(const ValueRange& range) const;
+
+  [[nodiscard]] bool passes_everything() const { return comparison_ == calql::Comparison::present; }
+
+ private:
+  /// The values of one type that pass, both ends included. Empty if `low` is none.
+  struct Interval {
+    Value low;
+    Value high;
+  };
+
+  [[nodiscard]] Interval interval_for(Type type) const;
+
+  calql::Comparison comparison_;
+  std::string literal_;
+  std::array<Interval, static_cast<std::size_t>(Type::none) + 1> intervals_;
+};
+
+}  // namespace caliq

@@ -1,0 +1,46 @@
+#pragma once
+
+// The engine's front door.
+
+#include <vector>
+
+#include "calql/ast.hpp"
+#include "format/io/output.hpp"
+#include "query/exec/scan.hpp"
+
+namespace caliq {
+
+/// How to read inputs, for any job.
+struct ReadOptions {
+  unsigned threads = 1;
+  bool skips_bad_files = false;
+  bool salvages = false;
+  Warn warn = [](const std::string&) {};
+  ScanObserver observer = {};
+};
+
+/// What the records of a query are.
+enum class Subject : std::uint8_t {
+  records,
+  globals,     ///< one for each run
+  attributes,  ///< one for each definition of an attribute
+};
+
+struct QueryOptions {
+  ReadOptions read = {};
+  Subject subject = Subject::records;
+  std::string output_path = {};  ///< its suffix chooses the format if the query does not
+};
+
+/// Parses CalQL. Throws an Error that points at the mistake.
+calql::Query parse_query(std::string text);
+
+/// Runs a query over the inputs and prints its result. Throws an Error.
+void run_query(const calql::Query& query, std::vector<Input> inputs, Output& output,
+               const QueryOptions& options = {});
+
+/// Reads the inputs into a stage as the options say, but does not finish it.
+void read_inputs(const Job& job, std::vector<Input> inputs, ReadRequest request, Stage& stage,
+                 const ReadOptions& options);
+
+}  // namespace caliq

@@ -1,0 +1,132 @@
+#include "query/row_maker.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace caliq {
+
+RowMaker::RowMaker(Catalog& catalog, const PresentationPlan& plan)
+    : sort_values(plan.order.size()),
+      catalog_(catalog),
+      plan_(plan),
+      named_lookups_(plan.named.begin(), plan.named.end()),
+      joined_levels_(plan.order.size()) {
+  for (const SortKey& key : plan.order) sort_lookups_.emplace_back(key.name);
+}
+
+bool RowMaker::is_named(const Attribute& attribute) const {
+  return std::any_of(plan_.named.begin(), plan_.named.end(),
+                     [&](Name name) { return attribute.answers_to(name); });
+}
+
+const RowMaker::Layout& RowMaker::layout_for(const Shape& shape) {
+  Layout& layout = layouts_[shape.id];
+  if (layout.shape != nullptr) return layout;
+  std::vector<const Attribute*> kept;
+  for (std::uint32_t slot = 0; slot < shape.columns.size(); ++slot) {
+    const Attribute& attribute = *shape.columns[slot];
+    const bool is_unasked = plan_.keeps_all_columns || attribute.is(property::nested);
+    if (is_named(attribute) || (is_unasked && !plan_.selection.excludes(attribute))) {
+      kept.push_back(&attribute);
+      layout.slots.push_back(slot);
+    }
+  }
+  layout.shape =
+      kept.size() == shape.columns.size() ? &shape : &catalog_.edit().shape(shape.refs, kept);
+  return layout;
+}
+
+/// The globals that were asked for by name become one more reference.
+const Shape& RowMaker::with_inherited(const Shape& shape, const Node* inherited) {
+  std::vector<const Node*> wanted;
+  for (const Node* node = inherited; node != nullptr; node = node->parent) {
+    for (std::size_t i = 0; i < named_lookups_.size(); ++i) {
+      if (node->attribute->answers_to(plan_.named[i]) && !named_lookups_[i].is_own(shape)) {
+        wanted.push_back(node);
+        break;
+      }
+    }
+  }
+  if (wanted.empty()) return shape;
+  Catalog::Editor editor = catalog_.edit();
+  std::vector<const Node*> refs(shape.refs.begin(), shape.refs.end());
+  refs.push_back(nullptr);
+  for (auto node = wanted.rbegin(); node != wanted.rend(); ++node) {
+    refs.back() = editor.node(refs.back(), *(*node)->attribute, (*node)->value);
+  }
+  return editor.shape(refs, shape.columns);
+}
+
+void RowMaker::number_rows(const Batch& batch) {
+  std::size_t count = 0;
+  for (const Segment& segment : batch.segments) count += segment.size;
+  records.resize(count);
+  for (auto& values : sort_values) values.resize(count);
+  positions_.assign(batch.row_count, count == batch.row_count ? 1 : 0);
+  if (count < batch.row_count) {
+    for (const Segment& segment : batch.segments) {
+      for (std::uint32_t i = 0; i < segment.size; ++i) positions_[segment.rows[i]] = 1;
+    }
+  }
+  std::exclusive_scan(positions_.begin(), positions_.end(), positions_.begin(), 0U);
+}
+
+void RowMaker::make(Batch& batch, Arena& arena) {
+  if (batch.segments.empty()) batch.row_loaders.clear();
+  batch.load_rows();
+  number_rows(batch);
+  for (const Segment& segment : batch.segments) {
+    const Layout& layout = layout_for(*segment.shape);
+    const Shape& shape = with_inherited(*layout.shape, segment.inherited);
+    const std::size_t width = layout.slots.size();
+    Cell* cells = arena.allocate<Cell>(width * segment.size);
+    for (std::size_t slot = 0; slot < width; ++slot) {
+      const Cell* column = segment.columns[layout.slots[slot]];
+      if (is_text(shape.columns[slot]->type) && &arena != &batch.arena) {
+        for (std::size_t i = 0; i < segment.size; ++i)
+          cells[i * width + slot] = store_text(arena, text_of(column[i]));
+      } else {
+        for (std::size_t i = 0; i < segment.size; ++i) cells[i * width + slot] = column[i];
+      }
+    }
+    for (std::size_t i = 0; i < segment.size; ++i)
+      records[positions_[segment.rows[i]]] = {&shape, cells + i * width};
+    add_sort_values(segment, arena);
+  }
+}
+
+/// Text with several levels sorts as it prints, and numbers by the innermost.
+Value RowMaker::node_sort_value(std::size_t key, const Segment& segment) {
+  const Name name = plan_.order[key].name;
+  const Node* innermost = sort_lookups_[key].node(*segment.shape, nullptr);
+  if (innermost == nullptr)
+    innermost = sort_lookups_[key].node(*segment.shape, segment.inherited);
+  else if (!name || is_text(innermost->value.type)) {
+    std::optional<Value>& joined = joined_levels_[key][segment.shape->id];
+    if (!joined) {
+      const std::string text = name ? find_field(fields_of(*segment.shape), name)->text()
+                                    : path_of(*segment.shape).text();
+      joined = Value{Type::string, catalog_.edit().name(text).cell};
+    }
+    return *joined;
+  }
+  return innermost != nullptr ? innermost->value : Value();
+}
+
+void RowMaker::add_sort_values(const Segment& segment, Arena& arena) {
+  for (std::size_t key = 0; key < sort_values.size(); ++key) {
+    const std::size_t slot = sort_lookups_[key].slot(*segment.shape);
+    const bool is_immediate = slot != Lookup::no_slot;
+    Value value =
+        is_immediate ? Value{segment.shape->columns[slot]->type} : node_sort_value(key, segment);
+    for (std::size_t i = 0; i < segment.size; ++i) {
+      if (is_immediate) {
+        const Cell cell = segment.columns[slot][i];
+        value.cell = is_text(value.type) ? store_text(arena, text_of(cell)) : cell;
+      }
+      sort_values[key][positions_[segment.rows[i]]] = value;
+    }
+  }
+}
+
+}  // namespace caliq

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "query/presentation.hpp"
+
+namespace caliq {
+
+/// Turns the segments of a batch back into records in the order of the input, with just the values
+/// that will be printed. It is for one thread.
+class RowMaker {
+ public:
+  RowMaker(Catalog& catalog, const PresentationPlan& plan);
+
+  /// Cells go to `arena`; if that is not the batch's own, text is copied there too.
+  void make(Batch& batch, Arena& arena);
+
+  // Valid until the next call.
+  std::vector<Record> records;
+  std::vector<std::vector<Value>> sort_values;  ///< for each key, a value for each record
+
+ private:
+  struct Layout {
+    const Shape* shape = nullptr;
+    std::vector<std::uint32_t> slots;
+  };
+
+  [[nodiscard]] bool is_named(const Attribute& attribute) const;
+  const Layout& layout_for(const Shape& shape);
+  const Shape& with_inherited(const Shape& shape, const Node* inherited);
+  void number_rows(const Batch& batch);
+  void add_sort_values(const Segment& segment, Arena& arena);
+  Value node_sort_value(std::size_t key, const Segment& segment);
+
+  Catalog& catalog_;
+  const PresentationPlan& plan_;
+  IdTable<Layout> layouts_;
+  std::vector<Lookup> named_lookups_;
+  std::vector<Lookup> sort_lookups_;
+  std::vector<IdTable<std::optional<Value>>> joined_levels_;  ///< for each key, by shape
+  std::vector<std::uint32_t> positions_;  ///< by row: its place among the records
+};
+
+}  // namespace caliq

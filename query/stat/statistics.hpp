@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "query/query.hpp"
+
+namespace caliq {
+
+struct StatOptions {
+  ReadOptions read = {};
+  bool shows_reuse = false;
+};
+
+/// Prints what cali-stat prints: how many records, nodes and values the inputs hold.
+void print_statistics(std::vector<Input> inputs, Output& output, const StatOptions& options = {});
+
+}  // namespace caliq

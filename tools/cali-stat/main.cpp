@@ -1,0 +1,19 @@
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "query/stat/statistics.hpp"
+#include "tools/common/tool.hpp"
+
+int main(int argc,
+         char** argv) {  // NOLINT(bugprone-exception-escape): only if an option is misdeclared
+  caliq::Tool tool("cali-stat", "Counts the records, nodes and values of .cali files.");
+  caliq::StatOptions options;
+  tool.app().add_flag("-r,--reuse-statistics", options.shows_reuse,
+                      "Show how often nodes are used");
+  return tool.run(argc, argv, [&] {
+    options.read = tool.read_options();
+    std::vector<caliq::Input> inputs = tool.inputs();
+    caliq::Output& output = tool.open_output(inputs);
+    caliq::print_statistics(std::move(inputs), output, options);
+  });
+}

@@ -1,0 +1,127 @@
+#include "tools/common/tool.hpp"
+
+#include <unistd.h>
+
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <array>
+#include <climits>
+#include <csignal>
+#include <cstdio>
+
+#include "calql/diagnostics.hpp"
+
+namespace caliq {
+namespace {
+
+constexpr int success = 0;
+constexpr int failure = 2;
+constexpr unsigned most_threads = 1024;
+
+std::array<char, PATH_MAX> unfinished_output{};
+
+void remove_unfinished_output(int signal) {
+  unlink(unfinished_output.data());
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void remove_on_signal(const std::string& path) {
+  path.copy(unfinished_output.data(), unfinished_output.size() - 1);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, remove_unfinished_output) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
+std::string unknown_option_message(const CLI::App& app) {
+  const std::string typed = app.remaining().front();
+  std::vector<std::string> names;
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  return "unknown option " + typed +
+         calql::suggestion(typed.substr(0, typed.find('=')), {names.begin(), names.end()});
+}
+
+}  // namespace
+
+Tool::Tool(const std::string& name, const std::string& description)
+    : app_(description, name), console_(name) {
+  app_.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeFirst);
+  app_.get_formatter()->column_width(34);
+}
+
+void Tool::add_common_options() {
+  app_.add_option("inputs", paths_, "Files or directories; - or none for standard input")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->type_name("");
+  app_.option_defaults()->group("Input and output");
+  app_.add_option("-o,--output", output_path_, "Write to a file")->type_name("FILE");
+  app_.add_option("--threads", threads_, "Use this many threads; by default, one for each core")
+      ->check(CLI::Range(1U, most_threads).description(""))
+      ->type_name("N");
+  app_.add_flag("--skip-bad-files", skips_bad_files_, "Leave out files with faults, and name them");
+  app_.add_flag("--strict", is_strict_, "Make every warning an error");
+  app_.add_flag("-v,--verbose", is_verbose_, "Name each input as it is read");
+  app_.add_flag("-V,--version", shows_version_, "Print the version");
+}
+
+int Tool::run(int argc, const char* const* argv, const std::function<void()>& work) {
+  // Both then show as a failed write.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  add_common_options();
+  try {
+    app_.parse(argc, argv);
+    if (threads_ == 0) threads_ = usable_cores();
+    shows_version_ ? void(std::fputs("caliq " CALIQ_VERSION "\n", stderr)) : work();
+    console_.end_progress();
+    if (output_) output_->commit();
+    return success;
+  } catch (const CLI::CallForHelp&) {
+    std::fputs(app_.help().c_str(), stdout);
+    return success;
+  } catch (const PipeClosed&) {
+    console_.end_progress();
+    return success;
+  } catch (const CLI::ExtrasError&) {
+    console_.say(unknown_option_message(app_));
+  } catch (const std::bad_alloc&) {
+    console_.say("out of memory");
+  } catch (const std::exception& error) {
+    console_.say(error.what());
+  }
+  return failure;
+}
+
+ReadOptions Tool::read_options() {
+  ReadOptions options{threads_, skips_bad_files_, salvages_};
+  options.warn = [this](const std::string& message) {
+    if (is_strict_) throw Error(message + " (an error, with --strict)");
+    console_.say("warning: " + message);
+  };
+  if (is_verbose_)
+    options.observer.opened = [this](const Input& input) { console_.say("reading " + input.name); };
+  if (console_.is_terminal()) {
+    options.observer.progress = [this](std::uint64_t done, std::uint64_t total) {
+      console_.show_progress(done, total);
+    };
+  }
+  return options;
+}
+
+std::vector<Input> Tool::inputs() const {
+  if (paths_.empty() && isatty(STDIN_FILENO) != 0)
+    throw Error("name a file or a directory to read, or see --help");
+  return find_inputs(paths_, threads_);
+}
+
+Output& Tool::open_output(std::span<const Input> inputs) {
+  output_ = std::make_unique<FileOutput>(output_path_, inputs);
+  if (!output_->draft_path().empty()) remove_on_signal(output_->draft_path());
+  if (!output_->is_terminal()) return *output_;
+  terminal_ = std::make_unique<TerminalOutput>(*output_, console_);
+  return *terminal_;
+}
+
+}  // namespace caliq

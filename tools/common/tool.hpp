@@ -1,0 +1,49 @@
+#pragma once
+
+#include <CLI/App.hpp>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "query/query.hpp"
+#include "tools/common/console.hpp"
+
+namespace caliq {
+
+/// What the command-line tools share: their common options, messages, progress and exit status.
+class Tool {
+ public:
+  Tool(const std::string& name, const std::string& description);
+
+  /// For the tool's own options. Of one that is given twice, the first counts.
+  CLI::App& app() { return app_; }
+
+  /// Parses the arguments, calls `work` and gives the exit status.
+  int run(int argc, const char* const* argv, const std::function<void()>& work);
+
+  // For `work`.
+  [[nodiscard]] ReadOptions read_options();
+  [[nodiscard]] std::vector<Input> inputs() const;
+  /// It is committed when `work` returns.
+  Output& open_output(std::span<const Input> inputs = {});
+  [[nodiscard]] const std::string& output_path() const { return output_path_; }
+
+ private:
+  void add_common_options();
+
+  CLI::App app_;
+  Console console_;
+  std::unique_ptr<FileOutput> output_;
+  std::unique_ptr<TerminalOutput> terminal_;
+  std::vector<std::string> paths_;
+  std::string output_path_;
+  unsigned threads_ = 0;
+  bool skips_bad_files_ = false;
+  bool salvages_ = false;
+  bool is_strict_ = false;
+  bool is_verbose_ = false;
+  bool shows_version_ = false;
+};
+
+}  // namespace caliq
