@@ -73,6 +73,13 @@ Segment select_records(Batch& batch, const Segment& segment, const std::uint8_t*
   return gather_records(batch, segment, {positions, result.size});
 }
 
+std::optional<const Node*> common_inheritance(std::span<const RunSpan> runs) {
+  const Node* first = runs.empty() ? nullptr : runs.front().inherited;
+  const bool agree = std::all_of(runs.begin(), runs.end(),
+                                 [&](const RunSpan& run) { return run.inherited == first; });
+  return agree ? std::optional(first) : std::nullopt;
+}
+
 void split_by_run(Batch& batch) {
   const auto run_of = [&](std::uint32_t row) {
     const auto span = std::partition_point(batch.runs.begin(), batch.runs.end(),

@@ -12,6 +12,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -61,6 +62,9 @@ Segment gather_records(Batch& batch, Segment segment, std::span<const std::uint3
 /// The records of `segment` whose flag in `marks` equals `wanted`. The result may be empty.
 Segment select_records(Batch& batch, const Segment& segment, const std::uint8_t* marks,
                        bool wanted = true);
+
+/// What the records of these runs inherit, if it is the same for all.
+std::optional<const Node*> common_inheritance(std::span<const RunSpan> runs);
 
 /// Cuts segments where runs end, and sets their `run` and `inherited`.
 void split_by_run(Batch& batch);

@@ -14,18 +14,23 @@
 
 namespace caliq {
 
+namespace {
+
 constexpr std::uint32_t first_last_rank = 1U << 31;
 
-struct Catalog::Tables {
-  struct ColumnList {
-    std::span<const Attribute* const> columns;
-    std::uint32_t id;
-  };
+/// With a predicate, so that a list of two or three does not become a call to memcmp.
+template <class Pointer>
+bool same_pointers(std::span<const Pointer> a, std::span<const Pointer> b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), std::equal_to());
+}
 
+}  // namespace
+
+struct Catalog::Tables {
   Arena arena{std::size_t{64} << 10};
   InternTable<Cell> texts;
   InternTable<const Node*> nodes;
-  InternTable<const ColumnList*> column_lists;
+  InternTable<const Shape*> column_lists;  ///< of which only the columns count
   InternTable<const Shape*> shapes;
   std::vector<const Attribute*> attributes;
   boost::unordered_flat_map<Cell, std::uint32_t> ranks;
@@ -100,7 +105,7 @@ struct Catalog::Tables {
   }
 };
 
-Catalog::Catalog() : tables_(std::make_unique<Tables>()) {
+Catalog::Catalog() : tables_(std::make_unique<Tables>()), builtins_(tables_->builtins) {
   Tables& tables = *tables_;
   Editor editor = edit();
   tables.alias_name = editor.name("attribute.alias");
@@ -124,10 +129,6 @@ Catalog::Catalog() : tables_(std::make_unique<Tables>()) {
 }
 
 Catalog::~Catalog() = default;
-
-const Node& Catalog::builtin(std::size_t id) const {
-  return *tables_->builtins.at(id);
-}
 
 Name Catalog::Editor::name(std::string_view text) {
   return {tables_.intern_text(text, hash_bytes(text))};
@@ -194,27 +195,29 @@ const Attribute& Catalog::Editor::variant_of(const Attribute& model, Type type,
 
 const Shape& Catalog::Editor::shape(std::span<const Node* const> refs,
                                     std::span<const Attribute* const> columns) {
-  const std::uint64_t columns_hash = hash_words(columns);
-  const auto has_columns = [&](const auto* other) {
-    return std::equal(columns.begin(), columns.end(), other->columns.begin(), other->columns.end());
-  };
-  const auto add_columns = [&] {
-    const auto id = static_cast<std::uint32_t>(tables_.column_lists.size());
-    return tables_.arena.make(Tables::ColumnList{tables_.arena.copy(columns), id});
-  };
+  const Shape* model = tables_.column_lists.intern(
+      hash_words(columns),
+      [&](const Shape* other) { return same_pointers(columns, other->columns); },
+      [&] {
+        const auto id = static_cast<std::uint32_t>(tables_.column_lists.size());
+        return tables_.arena.make(Shape{{}, tables_.arena.copy(columns), 0, id});
+      });
+  return shape_like(*model, refs);
+}
+
+const Shape& Catalog::Editor::shape_like(const Shape& model, std::span<const Node* const> refs) {
   return *tables_.shapes.intern(
-      hash_words(refs, columns_hash),
+      hash_words(refs, mix(hash_seed, model.columns_id)),
       [&](const Shape* other) {
-        return std::equal(refs.begin(), refs.end(), other->refs.begin(), other->refs.end()) &&
-               has_columns(other);
+        return other->columns_id == model.columns_id && same_pointers(refs, other->refs);
       },
       [&] {
-        if (refs.size() + columns.size() > limits::entries_per_record) {
+        if (refs.size() + model.columns.size() > limits::entries_per_record) {
           throw Error(fmt::format("a record has more than {} entries", limits::entries_per_record));
         }
-        const auto* list = tables_.column_lists.intern(columns_hash, has_columns, add_columns);
         const auto id = static_cast<std::uint32_t>(tables_.shapes.size());
-        return tables_.arena.make(Shape{tables_.arena.copy(refs), list->columns, id, list->id});
+        return tables_.arena.make(
+            Shape{tables_.arena.copy(refs), model.columns, id, model.columns_id});
       });
 }
 

@@ -50,6 +50,9 @@ class Catalog {
     const Shape& shape(std::span<const Node* const> refs,
                        std::span<const Attribute* const> columns);
 
+    /// The same for the columns of `model`, which is quicker.
+    const Shape& shape_like(const Shape& model, std::span<const Node* const> refs);
+
     /// Ranks `name` after every name that an input defines, and after earlier calls.
     void rank_last(Name name);
 
@@ -71,11 +74,12 @@ class Catalog {
 
   Editor edit() { return Editor(*this); }
 
-  [[nodiscard]] const Node& builtin(std::size_t id) const;
+  [[nodiscard]] const Node& builtin(std::size_t id) const { return *builtins_[id]; }
 
  private:
   std::mutex mutex_;
   std::unique_ptr<Tables> tables_;
+  std::span<const Node* const> builtins_;
 };
 
 }  // namespace caliq

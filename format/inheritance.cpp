@@ -4,14 +4,6 @@
 
 namespace caliq {
 
-void Inheritance::note(const Attribute& attribute, bool is_global) {
-  for (std::size_t i = 0; i < seen_.size(); ++i) {
-    if (attribute.answers_to(request_->inherited[i])) {
-      seen_[i] = std::max(seen_[i], is_global ? Seen::as_global : Seen::on_records);
-    }
-  }
-}
-
 bool Inheritance::needs_globals() const {
   return std::any_of(seen_.begin(), seen_.end(),
                      [](Seen seen) { return seen != Seen::on_records; });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <algorithm>
 #include <vector>
 
 #include "format/reader.hpp"
@@ -18,7 +18,12 @@ class Inheritance {
       : request_(&request), seen_(request.inherited.size(), Seen::nowhere) {}
 
   /// Call for each attribute that the input defines.
-  void note(const Attribute& attribute, bool is_global);
+  void note(const Attribute& attribute, bool is_global) {
+    for (std::size_t i = 0; i < seen_.size(); ++i) {
+      if (!attribute.answers_to(request_->inherited[i])) continue;
+      seen_[i] = std::max(seen_[i], is_global ? Seen::as_global : Seen::on_records);
+    }
+  }
 
   /// Whether some requested name may still turn out to be a global.
   [[nodiscard]] bool needs_globals() const;

@@ -7,12 +7,22 @@
 
 namespace caliq {
 
-bool ReadRequest::wants(const Attribute& attribute) const {
-  // A nested value is part of the path, which no name asks for.
-  return all_columns || attribute.is(property::nested) ||
-         std::any_of(columns.begin(), columns.end(), [&](Name name) {
-           return attribute.answers_to(name) || attribute.carries(name);
-         });
+std::span<const std::uint32_t> Demand::slots(const Shape& shape) {
+  auto& slots = slots_[shape.columns_id];
+  if (slots) return *slots;
+  slots.emplace();
+  for (std::uint32_t slot = 0; slot < shape.columns.size(); ++slot) {
+    const Attribute& attribute = *shape.columns[slot];
+    const auto asks = [&](Name name) {
+      return attribute.answers_to(name) || attribute.carries(name);
+    };
+    // A nested value is part of the path, which no name asks for.
+    if (request_.all_columns || attribute.is(property::nested) ||
+        std::any_of(request_.columns.begin(), request_.columns.end(), asks)) {
+      slots->push_back(slot);
+    }
+  }
+  return *slots;
 }
 
 std::unique_ptr<Reader> open_reader(const Input& input, Catalog& catalog,

@@ -10,12 +10,14 @@
 // Only `bind` is serial, and it works per node and per shape, not per record.
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "format/batch.hpp"
 #include "format/catalog.hpp"
 #include "format/io/input.hpp"
+#include "format/support/id_table.hpp"
 
 namespace caliq {
 
@@ -29,8 +31,6 @@ struct ReadRequest {
   bool definitions = false;     ///< Batch::definitions
   bool verify = false;          ///< check even the bytes that the job does not need
   bool salvage = false;         ///< read past damage, where the encoding allows
-
-  [[nodiscard]] bool wants(const Attribute& attribute) const;
 };
 
 /// The smallest and the largest value of a column; both none if that is unknown.
@@ -45,9 +45,29 @@ class Pruner {
   virtual ~Pruner() = default;
 
   /// False only if no record is wanted that has this shape, has values in these ranges (one for
-  /// each column) and inherits these globals.
+  /// each column, or none at all) and inherits these globals.
   virtual bool may_match(const Shape& shape, std::span<const ValueRange> ranges,
                          const Node* inherited) = 0;
+};
+
+/// One thread's view of what its job wants decoded.
+class Demand {
+ public:
+  /// `pruner` may be null.
+  Demand(const ReadRequest& request, Pruner* pruner) : request_(request), pruner_(pruner) {}
+
+  /// The columns to read in records of this shape.
+  std::span<const std::uint32_t> slots(const Shape& shape);
+
+  /// See Pruner. `ranges` is empty if they are unknown.
+  bool may_match(const Shape& shape, std::span<const ValueRange> ranges, const Node* inherited) {
+    return pruner_ == nullptr || pruner_->may_match(shape, ranges, inherited);
+  }
+
+ private:
+  const ReadRequest& request_;
+  Pruner* pruner_;
+  IdTable<std::optional<std::vector<std::uint32_t>>> slots_;  ///< by list of columns
 };
 
 /// All three steps get the same batch, which may also hold other chunks. They throw Error.
@@ -55,13 +75,14 @@ class Chunk {
  public:
   virtual ~Chunk() = default;
 
-  virtual void scan(Batch& batch) = 0;
+  /// `previous` is the chunk before this one in the batch, if any, and of any input.
+  virtual void scan(Batch& batch, const Chunk* previous) = 0;
 
   /// Claims the batch's next rows and adds the runs that they belong to.
   virtual void bind(Batch& batch, Catalog::Editor& editor) = 0;
 
-  /// Adds the segments. `pruner` may be null. The chunk must outlive the batch's use.
-  virtual void decode(Batch& batch, Pruner* pruner) = 0;
+  /// Adds the segments. The chunk must outlive the batch's use.
+  virtual void decode(Batch& batch, Demand& demand) = 0;
 
   /// After `scan`: about how much memory the chunk takes once it is decoded.
   [[nodiscard]] virtual std::size_t weight() const = 0;

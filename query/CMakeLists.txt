@@ -45,4 +45,4 @@ add_library(caliq_query STATIC
   widening.cpp)
 target_link_libraries(caliq_query
   PUBLIC caliq_calql caliq_format
-  PRIVATE fmt::fmt PkgConfig::utf8proc Threads::Threads)
+  PRIVATE fmt::fmt-header-only PkgConfig::utf8proc Threads::Threads)

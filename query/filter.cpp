@@ -95,7 +95,7 @@ Filter::Outlook Filter::foresee_value(const Shape& shape, std::span<const ValueR
   for (std::size_t slot = 0; slot < shape.columns.size(); ++slot) {
     if (!shape.columns[slot]->answers_to(test_->name)) continue;
     if (test_->predicate.passes_everything()) return Outlook::all;
-    if (test_->predicate.may_pass(ranges[slot])) return Outlook::some;
+    if (ranges.empty() || test_->predicate.may_pass(ranges[slot])) return Outlook::some;
     finding = Finding::fails;
   }
   if (finding == Finding::absent) finding = without_own_value(shape, inherited);

@@ -15,7 +15,7 @@ Record describe_run(Catalog::Editor& editor, const Run& run, const Attribute* fi
   if (file == nullptr) return record;
   std::vector<const Node*> refs{editor.text_node(nullptr, *file, run.file.text())};
   refs.insert(refs.end(), record.shape->refs.begin(), record.shape->refs.end());
-  return {&editor.shape(refs, record.shape->columns), record.cells};
+  return {&editor.shape_like(*record.shape, refs), record.cells};
 }
 
 /// The file first, then the rest by name.

@@ -8,21 +8,9 @@
 
 #include "format/batch.hpp"
 #include "format/catalog.hpp"
+#include "format/support/id_table.hpp"
 
 namespace caliq {
-
-/// A table by node id or shape id that grows as it is used.
-template <class T>
-class IdTable {
- public:
-  T& operator[](std::size_t id) {
-    if (id >= items_.size()) items_.resize(id + id / 2 + 16);
-    return items_[id];
-  }
-
- private:
-  std::vector<T> items_;
-};
 
 /// A value for each node that follows from its parent's, so that a node costs the same at any
 /// depth. A root's parent has the value `T{}`.
@@ -66,7 +54,7 @@ struct Column {
   }
 };
 
-/// Finds what a name means in a record: its last immediate value, else its innermost node value,
+/// Finds what a name means in a record: its first immediate value, else its innermost node value,
 /// else what it inherits from its run. A real name comes before a stored alias.
 class Lookup {
  public:

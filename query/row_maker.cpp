@@ -54,7 +54,7 @@ const Shape& RowMaker::with_inherited(const Shape& shape, const Node* inherited)
   for (auto node = wanted.rbegin(); node != wanted.rend(); ++node) {
     refs.back() = editor.node(refs.back(), *(*node)->attribute, (*node)->value);
   }
-  return editor.shape(refs, shape.columns);
+  return editor.shape_like(shape, refs);
 }
 
 void RowMaker::number_rows(const Batch& batch) {

@@ -37,7 +37,6 @@ class Assigner {
   struct Extension {
     Type type = Type::none;
     const Shape* shape = nullptr;
-    std::size_t slot = 0;
   };
 
   static void keep(Batch& batch, const Segment& segment) {
@@ -51,12 +50,14 @@ class Assigner {
         assignment_.function->compute({operands_, assignment_.number, segment.size, batch.arena});
     if (!computed.column) return keep(batch, segment);
 
-    const Extension& extension = extend(*segment.shape, computed.column.type);
-    auto* columns = batch.arena.allocate<const Cell*>(extension.shape->columns.size());
-    std::copy_n(segment.columns, segment.shape->columns.size(), columns);
-    columns[extension.slot] = computed.column.cells;
     Segment extended = segment;
-    extended.shape = extension.shape;
+    extended.shape = extend(*segment.shape, computed.column.type);
+    auto* columns = batch.arena.allocate<const Cell*>(extended.shape->columns.size());
+    std::size_t count = 0;
+    for (std::size_t slot = 0; slot < segment.shape->columns.size(); ++slot) {
+      if (!is_replaced(segment.shape->columns[slot])) columns[count++] = segment.columns[slot];
+    }
+    columns[count] = computed.column.cells;
     extended.columns = columns;
     if (computed.present != nullptr) {
       keep(batch, select_records(batch, segment, computed.present, false));
@@ -65,10 +66,13 @@ class Assigner {
     keep(batch, extended);
   }
 
-  /// The new value takes the place of an immediate value of the same name.
-  const Extension& extend(const Shape& shape, Type type) {
+  [[nodiscard]] bool is_replaced(const Attribute* old) const {
+    return old->name == assignment_.name;
+  }
+
+  const Shape* extend(const Shape& shape, Type type) {
     Extension& extension = extensions_[shape.id];
-    if (extension.type == type) return extension;
+    if (extension.type == type) return extension.shape;
     Catalog::Editor editor = catalog_.edit();
     const Attribute*& attribute = attributes_.at(static_cast<std::size_t>(type));
     if (attribute == nullptr) {
@@ -77,13 +81,10 @@ class Assigner {
                                      assignment_.labels.alias, assignment_.labels.unit});
     }
     std::vector<const Attribute*> columns(shape.columns.begin(), shape.columns.end());
-    std::size_t slot = columns.size();
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      if (columns[i]->name == assignment_.name) slot = i;
-    }
-    columns.resize(std::max(columns.size(), slot + 1));
-    columns[slot] = attribute;
-    return extension = {type, &editor.shape(shape.refs, columns), slot};
+    std::erase_if(columns, [&](const Attribute* old) { return is_replaced(old); });
+    columns.push_back(attribute);
+    extension = {type, &editor.shape(shape.refs, columns)};
+    return extension.shape;
   }
 
   Catalog& catalog_;

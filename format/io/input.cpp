@@ -21,6 +21,7 @@ Input describe(std::string name, const Status& status) {
   return {.name = std::move(name),
           .size = is_sized ? static_cast<std::uint64_t>(status.st_size) : 0,
           .is_stream = !is_sized,
+          .is_directory = S_ISDIR(status.st_mode),
           .device = status.st_dev,
           .inode = status.st_ino};
 }
@@ -41,46 +42,43 @@ bool is_data_file(std::string_view name) {
 
 class DirectoryWalk {
  public:
-  std::vector<Input> inputs;
+  std::vector<std::string> files;
 
-  void visit(const std::string& path, const Status& status) {
+  void visit(const Input& directory) {
     // A link may lead to a directory a second time, or in a circle.
-    if (!visited_.emplace(status.st_dev, status.st_ino).second) return;
-    const std::string prefix = path.ends_with('/') ? path : path + '/';
-    for (const auto& [name, entry] : list(path)) {
-      if (S_ISDIR(entry.st_mode)) {
-        visit(prefix + name, entry);
-      } else {
-        inputs.push_back(describe(prefix + name, entry));
+    if (!visited_.emplace(directory.device, directory.inode).second) return;
+    const std::string prefix = directory.name + (directory.name.ends_with('/') ? "" : "/");
+    for (const Entry& entry : list(directory.name)) {
+      const Input other = entry.is_regular ? Input() : describe_input(prefix + entry.name);
+      if (other.is_directory) {
+        visit(other);
+      } else if (is_data_file(entry.name)) {
+        files.push_back(prefix + entry.name);
       }
     }
   }
 
  private:
-  /// The subdirectories and data files in a directory, hidden ones aside.
-  static std::vector<std::pair<std::string, Status>> list(const std::string& path) {
+  struct Entry {
+    std::string name;
+    bool is_regular;
+  };
+
+  static std::vector<Entry> list(const std::string& path) {
     const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir(path.c_str()), closedir);
     if (!directory) throw system_error(path, "list");
-    std::vector<std::string> names;
+    std::vector<Entry> entries;
     while (const dirent* entry = (errno = 0, readdir(directory.get()))) {
-      const std::string_view name = static_cast<const char*>(entry->d_name);
-      if (!name.starts_with('.') && (entry->d_type != DT_REG || is_data_file(name))) {
-        names.emplace_back(name);
-      }
+      const auto* name = static_cast<const char*>(entry->d_name);
+      if (*name != '.') entries.push_back({name, entry->d_type == DT_REG});
     }
     if (errno != 0) throw system_error(path, "list");
-    std::sort(names.begin(), names.end(), naturally_before);
-    std::vector<std::pair<std::string, Status>> entries;
-    for (std::string& name : names) {
-      Status status{};
-      fstatat(dirfd(directory.get()), name.c_str(), &status, 0);
-      if (S_ISDIR(status.st_mode) || is_data_file(name))
-        entries.emplace_back(std::move(name), status);
-    }
+    std::sort(entries.begin(), entries.end(),
+              [](const Entry& a, const Entry& b) { return naturally_before(a.name, b.name); });
     return entries;
   }
 
-  std::set<std::pair<dev_t, ino_t>> visited_;
+  std::set<std::pair<std::uint64_t, std::uint64_t>> visited_;
 };
 
 }  // namespace
@@ -92,15 +90,18 @@ Input memory_input(std::string name, std::string content) {
           .content = std::make_shared<std::string>(std::move(content))};
 }
 
-std::vector<Input> find_inputs(const std::string& path) {
-  if (path == "-") return {standard_input()};
+Input describe_input(const std::string& path) {
+  if (path == "-") return standard_input();
   Status status{};
   stat(path.c_str(), &status);
-  if (!S_ISDIR(status.st_mode)) return {describe(path, status)};
+  return describe(path, status);
+}
+
+std::vector<std::string> data_files_under(const std::string& directory) {
   DirectoryWalk walk;
-  walk.visit(path, status);
-  if (walk.inputs.empty()) throw Error(path, "no .cali files are in this directory");
-  return std::move(walk.inputs);
+  walk.visit(describe_input(directory));
+  if (walk.files.empty()) throw Error(directory, "no .cali files are in this directory");
+  return std::move(walk.files);
 }
 
 void make_rereadable(Input& input) {

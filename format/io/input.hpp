@@ -15,6 +15,7 @@ struct Input {
   std::string name;  ///< the path as it was given, which messages and `file` show
   std::uint64_t size = 0;
   bool is_stream = false;  ///< it can be read only once, and its size is unknown
+  bool is_directory = false;
   std::uint64_t device = 0;
   std::uint64_t inode = 0;
   std::shared_ptr<const File> file = nullptr;            ///< if set, read in place of the path
@@ -23,9 +24,11 @@ struct Input {
 
 Input memory_input(std::string name, std::string content);
 
-/// The inputs that `path` stands for: standard input for "-"; for a directory the data files under
-/// it, in natural order; else the file itself. Whatever cannot be read fails when it is opened.
-std::vector<Input> find_inputs(const std::string& path);
+/// What is at `path`; standard input for "-". Whatever cannot be read fails when it is opened.
+Input describe_input(const std::string& path);
+
+/// The data files under a directory, hidden ones aside, in natural order. Throws if there are none.
+std::vector<std::string> data_files_under(const std::string& directory);
 
 /// Copies a stream to a temporary file, so that it can be read again.
 void make_rereadable(Input& input);

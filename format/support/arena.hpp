@@ -64,4 +64,29 @@ class Arena {
   std::size_t next_block_bytes_;
 };
 
+/// A growing list whose items stay in the arena after it is gone.
+template <class T>
+class ArenaList {
+ public:
+  ArenaList(Arena& arena, std::size_t expected)
+      : arena_(arena), capacity_(expected + 16), items_(arena.allocate<T>(capacity_)) {}
+
+  void push_back(const T& item) {
+    if (size_ == capacity_) {
+      T* larger = arena_.allocate<T>(capacity_ *= 2);
+      std::uninitialized_copy_n(std::exchange(items_, larger), size_, larger);
+    }
+    new (items_ + size_++) T(item);
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::span<T> items() const { return {items_, size_}; }
+
+ private:
+  Arena& arena_;
+  std::size_t capacity_;
+  T* items_;
+  std::size_t size_ = 0;
+};
+
 }  // namespace caliq

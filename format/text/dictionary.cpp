@@ -20,28 +20,28 @@ Value parse_value(const Attribute& attribute, std::string_view text) {
                           name_of(attribute.type), excerpt(attribute.name.text())));
 }
 
-void throw_wrong_value_count(std::size_t attributes, std::size_t values) {
-  throw Error(fmt::format("the record has {} ids in attr but {} values in data", attributes,
-                          values < attributes ? std::to_string(values) : "more"));
-}
-
 Dictionary::Dictionary(const std::string& name, Bytes& bytes, const Catalog& catalog,
                        const ReadRequest& request)
-    : name_(name), bytes_(bytes), catalog_(catalog), request_(request), inheritance_(request) {}
+    : name_(name), bytes_(bytes), catalog_(catalog), request_(request), inheritance_(request) {
+  refs_.reserve(8);
+  columns_.reserve(32);
+}
 
 std::string Dictionary::location(std::uint64_t line) const {
   return fmt::format("{}:{}", name_, line);
 }
 
-const Dictionary::Entry* Dictionary::find_defined(std::uint64_t id) const {
+inline const Dictionary::Entry* Dictionary::find_defined(std::uint64_t id) const {
   if (id < small_ids_.size() && small_ids_[id].node != nullptr) return &small_ids_[id];
-  if (!large_ids_.empty()) {
-    if (const auto found = large_ids_.find(id); found != large_ids_.end()) return &found->second;
-  }
+  return large_ids_.empty() && base_ == nullptr ? nullptr : find_elsewhere(id);
+}
+
+const Dictionary::Entry* Dictionary::find_elsewhere(std::uint64_t id) const {
+  if (const auto found = large_ids_.find(id); found != large_ids_.end()) return &found->second;
   return base_ != nullptr ? base_->find_defined(id) : nullptr;
 }
 
-const Node* Dictionary::find(std::uint64_t id) const {
+inline const Node* Dictionary::find(std::uint64_t id) const {
   if (!waiting_.empty() && waiting_.contains(id)) return nullptr;
   if (const Entry* defined = find_defined(id)) return defined->node;
   return id < builtin_nodes ? &catalog_.builtin(id) : nullptr;
@@ -89,15 +89,12 @@ Dictionary::Effect Dictionary::define(Catalog::Editor& editor, const NodeLine& l
   if (run_.first_id == no_id) run_.first_id = line.id;
 
   if (!waiting_.empty()) waiting_.erase(line.id);
-  if (find(line.attribute) == nullptr || (line.parent != no_id && find(line.parent) == nullptr)) {
+  const Node* node = make_node(editor, line, place_.line);
+  if (node == nullptr) {
     effect.changes_ids |= old != nullptr;
     wait(line, false);
     return effect;
   }
-  const Node* node =
-      line.is_escaped
-          ? make_node(editor, line.attribute, line.parent, unescape(line.data), place_.line)
-          : make_node(editor, line.attribute, line.parent, line.data, place_.line);
   const Effect stored = store(line.id, node, false);
   return starts_file ? effect : stored;
 }
@@ -112,9 +109,8 @@ Dictionary::Effect Dictionary::store(std::uint64_t id, const Node* node, bool is
     }
   }
   entry(id) = {node, run_.number, is_early};
-  if (node->defines != nullptr)
-    inheritance_.note(*node->defines, node->defines->is(property::global));
-  if (definitions_ != nullptr) definitions_->push_back(node);
+  effect.node = node;
+  note(*node);
   return effect;
 }
 
@@ -123,16 +119,22 @@ void Dictionary::wait(const NodeLine& line, bool is_early) {
       line.id, Waiting{line.attribute, line.parent, unescape(line.data), place_.line, is_early});
 }
 
-const Node* Dictionary::make_node(Catalog::Editor& editor, std::uint64_t attribute_id,
-                                  std::uint64_t parent_id, std::string_view data,
+/// Null if the node depends on one that is not yet known.
+const Node* Dictionary::make_node(Catalog::Editor& editor, const NodeLine& node,
                                   std::uint64_t line) const {
+  const Node* definition = find(node.attribute);
+  const Node* parent = node.parent != no_id ? find(node.parent) : nullptr;
+  if (definition == nullptr || (node.parent != no_id && parent == nullptr)) return nullptr;
   try {
-    const Attribute* attribute = find(attribute_id)->defines;
-    if (attribute == nullptr) throw Error(fmt::format("node {} is not an attribute", attribute_id));
-    const Node* parent = parent_id != no_id ? find(parent_id) : nullptr;
-    return is_text(attribute->type)
-               ? editor.text_node(parent, *attribute, data)
-               : editor.node(parent, *attribute, parse_value(*attribute, data));
+    const Attribute* attribute = definition->defines;
+    if (attribute == nullptr)
+      throw Error(fmt::format("node {} is not an attribute", node.attribute));
+    const auto make = [&](std::string_view data) {
+      return is_text(attribute->type)
+                 ? editor.text_node(parent, *attribute, data)
+                 : editor.node(parent, *attribute, parse_value(*attribute, data));
+    };
+    return node.is_escaped ? make(unescape(node.data)) : make(node.data);
   } catch (const Error& error) {
     throw error.at(location(line));
   }
@@ -158,9 +160,10 @@ const Node* Dictionary::resolve(Catalog::Editor& editor, std::uint64_t id) {
   for (std::vector<std::uint64_t> stack{id}; !stack.empty();) {
     Waiting& top = waiting_.at(stack.back());
     top.is_being_resolved = true;
-    const bool lacks_attribute = find(top.attribute) == nullptr;
-    if (lacks_attribute || (top.parent != no_id && find(top.parent) == nullptr)) {
-      const std::uint64_t needed = lacks_attribute ? top.attribute : top.parent;
+    const Node* node =
+        make_node(editor, {stack.back(), top.attribute, top.parent, top.data}, top.line);
+    if (node == nullptr) {
+      const std::uint64_t needed = find(top.attribute) == nullptr ? top.attribute : top.parent;
       const std::uint64_t line = top.line;
       read_ahead_to(needed, line);
       if (waiting_.at(needed).is_being_resolved) {
@@ -169,7 +172,7 @@ const Node* Dictionary::resolve(Catalog::Editor& editor, std::uint64_t id) {
       stack.push_back(needed);
       continue;
     }
-    const Node* node = make_node(editor, top.attribute, top.parent, top.data, top.line);
+
     const RunState run = run_;
     store(stack.back(), node, top.is_early);
     run_ = run;  // only a line, in its place, can end a run
@@ -185,13 +188,14 @@ const Attribute& Dictionary::resolve_attribute(Catalog::Editor& editor, std::uin
 }
 
 const Shape& Dictionary::shape(Catalog::Editor& editor, std::span<const std::uint64_t> refs,
-                               std::span<const std::uint64_t> attributes) {
+                               std::span<const std::uint64_t> attributes, const Shape* model) {
   refs_.clear();
   columns_.clear();
   for (const std::uint64_t id : refs) refs_.push_back(resolve(editor, id));
-  for (const std::uint64_t id : attributes) columns_.push_back(&resolve_attribute(editor, id));
+  for (const std::uint64_t id : attributes.first(model != nullptr ? 0 : attributes.size()))
+    columns_.push_back(&resolve_attribute(editor, id));
   try {
-    return editor.shape(refs_, columns_);
+    return model != nullptr ? editor.shape_like(*model, refs_) : editor.shape(refs_, columns_);
   } catch (const Error& error) {
     throw error.at(location(place_.line));
   }
@@ -202,7 +206,7 @@ Record Dictionary::end_run(Catalog::Editor& editor, const Line& globals) {
   start_run();
   if (globals.has_data) try {
       const std::vector<std::string> texts = split_values(globals.node.data);
-      if (texts.size() != columns_.size()) throw_wrong_value_count(columns_.size(), texts.size());
+
       std::vector<const Attribute*> present;
       std::vector<Cell> cells;
       for (std::size_t slot = 0; slot < texts.size(); ++slot) {

@@ -25,8 +25,9 @@ struct Place {
 class Dictionary {
  public:
   struct Effect {
-    bool changes_ids = false;  ///< ids that were resolved earlier may now mean something else
-    bool ends_run = false;     ///< another file began, with no globals line before it
+    bool changes_ids = false;    ///< ids that were resolved earlier may now mean something else
+    bool ends_run = false;       ///< another file began, with no globals line before it
+    const Node* node = nullptr;  ///< null if it has to wait
   };
 
   Dictionary(const std::string& name, Bytes& bytes, const Catalog& catalog,
@@ -40,8 +41,27 @@ class Dictionary {
 
   Effect define(Catalog::Editor& editor, const NodeLine& line);
 
+  /// A shortcut for a line with the same text as the one that defined `twin` in another file. Says
+  /// whether it defines the same node here, under a new id; if not, use `define`.
+  bool define_as(const NodeLine& line, const Node& twin) {
+    const auto means = [&](std::uint64_t id, const Node* node) {
+      const Node* known = id < small_ids_.size() ? small_ids_[id].node : nullptr;
+      return known != nullptr ? known == node : id < builtin_nodes && node == &catalog_.builtin(id);
+    };
+    if (line.id >= small_ids_.size() || small_ids_[line.id].node != nullptr ||
+        run_.first_id == no_id || !waiting_.empty() || !large_ids_.empty() ||
+        !means(line.attribute, twin.attribute->node) ||
+        (line.parent != no_id && !means(line.parent, twin.parent))) {
+      return false;
+    }
+    small_ids_[line.id] = {&twin, run_.number};
+    note(twin);
+    return true;
+  }
+
+  /// `model`, if not null, has the columns that `attributes` stand for.
   const Shape& shape(Catalog::Editor& editor, std::span<const std::uint64_t> refs,
-                     std::span<const std::uint64_t> attributes);
+                     std::span<const std::uint64_t> attributes, const Shape* model = nullptr);
 
   /// Applies a globals line, which ends the run.
   Record end_run(Catalog::Editor& editor, const Line& globals);
@@ -84,18 +104,23 @@ class Dictionary {
   };
 
   [[nodiscard]] const Entry* find_defined(std::uint64_t id) const;
+  [[nodiscard]] const Entry* find_elsewhere(std::uint64_t id) const;
   [[nodiscard]] const Node* find(std::uint64_t id) const;
   Entry& entry(std::uint64_t id);
   void forget_all();
   void start_run();
 
   Effect store(std::uint64_t id, const Node* node, bool is_early);
+  void note(const Node& node) {
+    if (node.defines != nullptr)
+      inheritance_.note(*node.defines, node.defines->is(property::global));
+    if (definitions_ != nullptr) definitions_->push_back(&node);
+  }
   void wait(const NodeLine& line, bool is_early);
   const Node* resolve(Catalog::Editor& editor, std::uint64_t id);
   const Attribute& resolve_attribute(Catalog::Editor& editor, std::uint64_t id);
   void read_ahead_to(std::uint64_t id, std::uint64_t used_in_line);
-  const Node* make_node(Catalog::Editor& editor, std::uint64_t attribute, std::uint64_t parent,
-                        std::string_view data, std::uint64_t line) const;
+  const Node* make_node(Catalog::Editor& editor, const NodeLine& node, std::uint64_t line) const;
   [[nodiscard]] std::string location(std::uint64_t line) const;
 
   const std::string& name_;
@@ -119,7 +144,5 @@ class Dictionary {
 /// Reads an unescaped value of a type that is not text. Caliper writes a missing value as nothing,
 /// so that gives none. Throws an Error without a location.
 Value parse_value(const Attribute& attribute, std::string_view text);
-
-[[noreturn]] void throw_wrong_value_count(std::size_t attributes, std::size_t values);
 
 }  // namespace caliq::text

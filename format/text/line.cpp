@@ -21,6 +21,21 @@ const char* line_end_after_blanks(const char* at) {
   return *at == '\n' ? at : nullptr;
 }
 
+std::size_t count_values(const NodeLine& line) {
+  const std::string_view data = line.data;
+  if (!line.is_escaped) return 1 + count_matches<'='>(data.data(), data.size());
+  std::size_t count = 1;
+  for (std::size_t i = 0; i < data.size(); i += data[i] == '\\' ? 2 : 1)
+    count += data[i] == '=' ? 1 : 0;
+  return count;
+}
+
+char unescaped(char c) {
+  return c == 'n' ? '\n' : c;
+}
+
+}  // namespace
+
 class LineParser {
  public:
   LineParser(const char* begin, Line& line) : at_(begin), line_(line) {}
@@ -82,6 +97,21 @@ class LineParser {
     } while (skip("="));
   }
 
+  void attribute_list() {
+    std::string& known = line_.last_attributes_text_;
+    const std::string_view text(at_, static_cast<std::size_t>(find_first<',', '\n'>(at_) - at_));
+    line_.repeats_attributes = !known.empty() && text == known;
+    if (line_.repeats_attributes) {
+      at_ += known.size();
+    } else {
+      known.clear();
+      line_.last_attributes_.clear();
+      id_list(line_.last_attributes_);
+      known.assign(text.data(), at_);
+    }
+    line_.attributes = line_.last_attributes_;
+  }
+
   void data() {
     const char* begin = at_;
     const char* literal_end = at_;  // a CR before this is escaped, so it is not a line ending
@@ -119,12 +149,12 @@ class LineParser {
 
   void record_fields() {
     line_.refs.clear();
-    line_.attributes.clear();
+    line_.attributes = {};
     for (;;) {
       if (line_.refs.empty() && skip(",ref=")) {
         id_list(line_.refs);
       } else if (line_.attributes.empty() && skip(",attr=")) {
-        id_list(line_.attributes);
+        attribute_list();
       } else if (!line_.has_data && skip(",data=")) {
         data();
       } else {
@@ -136,17 +166,16 @@ class LineParser {
       throw Error(line_.has_data ? "the record has data but no attr field"
                                  : "the record has an attr field but no data");
     }
+    if (const std::size_t values = line_.has_data ? count_values(line_.node) : 0;
+        values != line_.attributes.size()) {
+      throw Error(fmt::format("the record has {} ids in attr but {} values in data",
+                              line_.attributes.size(), values));
+    }
   }
 
   const char* at_;
   Line& line_;
 };
-
-char unescaped(char c) {
-  return c == 'n' ? '\n' : c;
-}
-
-}  // namespace
 
 void Line::parse(const char* begin) {
   node = {};
@@ -168,7 +197,7 @@ std::string unescape(std::string_view text) {
 
 std::vector<std::string> split_values(std::string_view data) {
   std::vector<std::string> values(1);
-  for (std::size_t i = 0; i < data.size() && values.size() <= limits::entries_per_record; ++i) {
+  for (std::size_t i = 0; i < data.size(); ++i) {
     if (data[i] == '=') {
       values.emplace_back();
     } else {

@@ -4,6 +4,7 @@
 // a buffer where each ends with LF and `mask_width` more bytes can be read.
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,12 +27,20 @@ struct Line {
   Kind kind = Kind::blank;
   NodeLine node;  ///< `data` and `is_escaped` serve every kind
   std::vector<std::uint64_t> refs;
-  std::vector<std::uint64_t> attributes;
+  std::span<const std::uint64_t> attributes;
+  bool repeats_attributes = false;  ///< those of the last line that had any
   bool has_data = false;
   const char* end = nullptr;  ///< its LF
 
   /// Reads the line that starts at `begin`. Throws an Error without a location.
   void parse(const char* begin);
+
+ private:
+  friend class LineParser;
+
+  // The records of a profile all have the same long list, so it is parsed only when it changes.
+  std::vector<std::uint64_t> last_attributes_;
+  std::string last_attributes_text_;
 };
 
 std::string unescape(std::string_view text);

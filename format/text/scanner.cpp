@@ -1,155 +1,211 @@
 #include "format/text/scanner.hpp"
 
+#include <algorithm>
 #include <caliq/error.hpp>
-#include <cstring>
 
 #include "format/support/byte_mask.hpp"
 #include "format/support/hash.hpp"
+#include "format/support/hot_loop.hpp"
 #include "format/support/intern_table.hpp"
 
 namespace caliq::text {
 namespace {
 
-constexpr std::string_view record_start = "__rec=ctx";
-constexpr std::string_view data_key = "data=";
+constexpr std::string_view shortest_record = "__rec=ctx\n";
+
+constexpr std::uint32_t strip_bytes = 4096;
 
 class Scanner {
  public:
-  Scanner(const Window& window, Arena& arena)
-      : window_(window), arena_(arena), rows_(arena.allocate<Row>(most_rows(window))) {
-    scan_.events.reserve(256);
-    scan_.prefixes.reserve(64);
-    known_.reserve(64);
-  }
+  Scanner(const Window& window, Arena& arena, const Scan& model)
+      : window_(window),
+        arena_(arena),
+        model_(model),
+        rows_(arena.allocate<Row>(most_rows(window))),
+        events_(arena, model.events.size()),
+        prefixes_(arena, model.prefixes.size()) {}
 
   Scan run() {
+    std::optional<std::string> fault;
     try {
-      for (const char* at = window_.begin; at != window_.end;) {
-        at = predicted_rows(at);
-        if (at != window_.end) at = any_line(at);
+      const auto size = static_cast<std::uint32_t>(window_.end - window_.begin);
+      for (std::uint32_t strip = 0; strip < size; strip += strip_bytes) {
+        const std::uint32_t* const last =
+            find_line_ends(strip, std::min(strip + strip_bytes, size));
+        for (const std::uint32_t* end = line_ends_.data(); end != last;) {
+          end = predicted_rows(end, last);
+          if (end == last) break;
+          const std::string_view line(window_.begin + line_begin_, *end + 1 - line_begin_);
+          if (!as_in_model(line)) any_line(line);
+          line_begin_ = *end++ + 1;
+        }
       }
     } catch (const Error& error) {
-      scan_.fault = error.what();
+      fault = error.what();
     }
-    scan_.rows = {rows_, row_count_};
-    return std::move(scan_);
+    return {{rows_, row_count_}, prefixes_.items(), events_.items(), std::move(fault)};
   }
 
  private:
   static std::size_t most_rows(const Window& window) {
-    return static_cast<std::size_t>(window.end - window.begin) / (record_start.size() + 1);
+    return static_cast<std::size_t>(window.end - window.begin) / shortest_record.size();
   }
 
-  /// The hot loop. A program repeats itself, so a line usually has the prefix that followed the
-  /// previous line's last time; then it costs one comparison and one search for its end.
-  const char* predicted_rows(const char* at) {
+  /// A pass of its own, so that reading a line never waits to learn where the one before ends.
+  CALIQ_HOT_LOOP const std::uint32_t* find_line_ends(std::uint32_t from, std::uint32_t to) {
+    const char* const text = window_.begin;
+    std::uint32_t* next = line_ends_.data();
+    for (std::uint32_t at = from; at < to; at += 2 * mask_width) {
+      std::uint64_t mask = byte_mask<'\n'>(text + at) |
+                           std::uint64_t{byte_mask<'\n'>(text + at + mask_width)} << mask_width;
+      std::uint32_t* slot = std::exchange(next, next + std::popcount(mask));
+      do {  // two at a time, whether or not there are two, which spares a branch that mispredicts
+        *slot++ = at + static_cast<std::uint32_t>(std::countr_zero(mask));
+        mask &= mask - 1;
+        *slot++ = at + static_cast<std::uint32_t>(std::countr_zero(mask));
+        mask &= mask - 1;
+      } while (mask != 0);
+    }
+    while (next != line_ends_.data() && next[-1] >= to) --next;
+    return next;
+  }
+
+  /// A program repeats itself, so a line usually has a prefix that has followed the previous line's
+  /// before; then it costs a comparison and a count of its values. Stops at any other line.
+  CALIQ_HOT_LOOP const std::uint32_t* predicted_rows(const std::uint32_t* end,
+                                                     const std::uint32_t* last) {
     Prefix* previous = previous_;
     Row* row = rows_ + row_count_;
-    const char* const begin = window_.begin;
-    const char* const end = window_.end;
-    while (Prefix* guess = previous->follower) {
-      const std::size_t size = guess->text.size();
-      if (size > static_cast<std::size_t>(end - at) ||
-          std::memcmp(at, guess->text.data(), size) != 0) {
-        break;
+    const char* const text = window_.begin;
+    std::uint32_t begin = line_begin_;
+    for (; end != last; begin = *end++ + 1) {
+      Prefix* prefix = nullptr;
+      for (Prefix* guess : previous->followers) {
+        if (guess == nullptr || same_bytes(text + begin, guess->text.data(), guess->text.size())) {
+          prefix = guess;
+          break;
+        }
       }
-      const char* data = at + size - (guess->attributes.empty() ? 1 : 0);
-      const char* stop = find_first<'\n', ',', '\\'>(data);
-      if (*stop != '\n') break;
-      *row++ = {guess->index, static_cast<std::uint32_t>(data - begin),
-                static_cast<std::uint32_t>(stop - begin - (stop[-1] == '\r' ? 1 : 0))};
-      ++guess->row_count;
-      previous = guess;
-      at = stop + 1;
+      if (prefix == nullptr) break;
+      const std::uint32_t data_end = *end - (text[*end - 1] == '\r' ? 1 : 0);
+      const std::uint32_t data =
+          std::min(begin + static_cast<std::uint32_t>(prefix->text.size()), data_end);
+      const std::size_t values = count_plain_values(text + data, data_end - data);
+      if (values != std::max<std::size_t>(prefix->attributes.size(), 1)) break;
+      *row++ = {prefix->index, data, data_end, byte_mask<'='>(text + data)};
+      ++prefix->row_count;
+      previous = prefix;
     }
     previous_ = previous;
+    line_begin_ = begin;
     row_count_ = static_cast<std::uint32_t>(row - rows_);
-    return at;
+    return end;
   }
 
-  const char* any_line(const char* at) {
-    if (std::memcmp(at, record_start.data(), record_start.size()) == 0) {
-      if (const char* next = plain_record(at)) return next;
+  /// 0 if there are escapes, or further fields.
+  static std::size_t count_plain_values(const char* data, std::size_t size) {
+    std::uint32_t special = 0;
+    std::size_t count = 1;
+    for (;; data += mask_width, size -= mask_width) {
+      const std::uint32_t inside = low_bits(std::min(size, mask_width));
+      special |= byte_mask<',', '\\'>(data) & inside;
+      count += std::popcount(byte_mask<'='>(data) & inside);
+      if (size <= mask_width) return special == 0 ? count : 0;
     }
-    line_.parse(at);
-    if (line_.kind == Line::Kind::record) {
-      Prefix& prefix = *add_prefix({}, at);
-      prefix.has_escapes = line_.node.is_escaped;
-      add_row(prefix, line_.has_data ? line_.node.data : std::string_view(at, 0));
-    } else {
-      scan_.events.push_back({line_.kind, row_count_, at, line_.node});
-    }
-    return line_.end + 1;
   }
 
-  /// Takes a record whose data, if any, comes last, and gives the next line; else gives null.
-  const char* plain_record(const char* at) {
-    const char* stop = find_first<'d', '\n'>(at);  // no key but "data" has a d
-    const bool has_data = *stop == 'd';
-    std::string_view data(stop, 0);
-    bool has_escapes = false;
-    if (has_data) {
-      if (std::memcmp(stop, data_key.data(), data_key.size()) != 0) return nullptr;
-      const char* begin = stop + data_key.size();
-      stop = find_first<'\n', ',', '\\'>(begin);
-      if (*stop == '\n') {
-        data = {begin, static_cast<std::size_t>(stop - begin - (stop[-1] == '\r' ? 1 : 0))};
-      } else {
-        line_.parse(at);
-        data = line_.node.data;
-        stop = line_.end;
-        has_escapes = true;
-        if (data.data() != begin || *data.end() == ',') return nullptr;
+  CALIQ_HOT_LOOP bool as_in_model(std::string_view line) {
+    if (events_.size() < model_.events.size()) {
+      const Event& twin = model_.events[events_.size()];
+      if (twin.line.size() == line.size() &&
+          same_bytes(line.data(), twin.line.data(), line.size())) {
+        events_.push_back({twin.kind, row_count_, line, twin.node, &twin});
+        return true;
       }
     }
-    const std::string_view text(at,
-                                static_cast<std::size_t>((has_data ? data.data() : stop + 1) - at));
-    Prefix* prefix = known_.intern(
-        hash_bytes(text), [&](const Prefix* known) { return known->text == text; },
-        [&] {
-          line_.parse(at);
-          return add_prefix(text, at);
-        });
-    prefix->has_escapes |= has_escapes;
-    add_row(*prefix, data);
-    previous_ = previous_->follower = prefix;
-    return stop + 1;
+    if (prefixes_.size() >= model_.prefixes.size()) return false;
+    const Prefix& twin = *model_.prefixes[prefixes_.size()];
+    if (!twin.text.ends_with('=') || !same_bytes(line.data(), twin.text.data(), twin.text.size()))
+      return false;
+    const std::string_view data = line.substr(
+        twin.text.size(), line.size() - twin.text.size() - (line.ends_with("\r\n") ? 2 : 1));
+    if (count_plain_values(data.data(), data.size()) != twin.attributes.size()) return false;
+    add_row(*add_prefix(twin.text, twin.refs, twin.attributes, line.data()), data);
+    return true;
   }
 
-  /// From the line that was just parsed.
-  Prefix* add_prefix(std::string_view text, const char* line) {
-    Prefix* prefix =
-        arena_.make(Prefix{.text = text,
-                           .refs = arena_.copy<std::uint64_t>(line_.refs),
-                           .attributes = arena_.copy<std::uint64_t>(line_.attributes),
-                           .first_line = line,
-                           .first_row = row_count_,
-                           .index = static_cast<std::uint32_t>(scan_.prefixes.size())});
-    scan_.prefixes.push_back(prefix);
-    return prefix;
+  void any_line(std::string_view line) {
+    const char* at = line.data();
+    line_.parse(at);
+    if (line_.kind != Line::Kind::record) {
+      events_.push_back({line_.kind, row_count_, line, line_.node});
+      if (line_.kind == Line::Kind::globals) attributes_ = {};
+      return;
+    }
+    if (!line_.attributes.empty() && !line_.repeats_attributes) attributes_ = {};
+    const std::string_view data = line_.has_data ? line_.node.data : std::string_view(line_.end, 0);
+    Prefix* prefix = nullptr;
+    if (*data.end() == ',') {
+      prefix =
+          add_parsed_prefix({}, at);  // fields follow the data, so the prefix does not say it all
+    } else {
+      const std::string_view text(
+          at, static_cast<std::size_t>(data.data() - at + (line_.has_data ? 0 : 1)));
+      prefix = known_.intern(
+          hash_bytes(text), [&](const Prefix* known) { return known->text == text; },
+          [&] { return add_parsed_prefix(text, at); });
+      auto& followers = previous_->followers;
+      if (std::find(followers.begin(), followers.end(), prefix) == followers.end()) {
+        std::shift_right(followers.begin(), followers.end(), 1);
+        followers.front() = prefix;
+      }
+      previous_ = prefix;
+    }
+    prefix->has_escapes |= line_.node.is_escaped;
+    add_row(*prefix, data);
+  }
+
+  Prefix* add_parsed_prefix(std::string_view text, const char* line) {
+    if (attributes_.empty()) attributes_ = arena_.copy(line_.attributes);
+    return add_prefix(text, arena_.copy<std::uint64_t>(line_.refs),
+                      attributes_.first(line_.attributes.size()), line);
+  }
+
+  Prefix* add_prefix(std::string_view text, std::span<const std::uint64_t> refs,
+                     std::span<const std::uint64_t> attributes, const char* line) {
+    const auto index = static_cast<std::uint32_t>(prefixes_.size());
+    prefixes_.push_back(new (arena_.allocate<Prefix>(1))
+                            Prefix{text, refs, attributes, line, row_count_, 0, index});
+    return prefixes_.items().back();
   }
 
   void add_row(Prefix& prefix, std::string_view data) {
     const auto begin = static_cast<std::uint32_t>(data.data() - window_.begin);
-    rows_[row_count_++] = {prefix.index, begin, begin + static_cast<std::uint32_t>(data.size())};
+    rows_[row_count_++] = {prefix.index, begin, begin + static_cast<std::uint32_t>(data.size()),
+                           byte_mask<'='>(data.data())};
     ++prefix.row_count;
   }
 
   const Window& window_;
   Arena& arena_;
+  const Scan& model_;
   Row* rows_;
   std::uint32_t row_count_ = 0;
-  Scan scan_;
+  std::uint32_t line_begin_ = 0;
+  std::array<std::uint32_t, strip_bytes + 2> line_ends_;
+  ArenaList<Event> events_;
+  ArenaList<Prefix*> prefixes_;
   InternTable<Prefix*> known_;
   Prefix start_;
   Prefix* previous_ = &start_;
   Line line_;
+  std::span<const std::uint64_t> attributes_;  ///< a copy of its last list, which prefixes share
 };
 
 }  // namespace
 
-Scan scan_lines(const Window& window, Arena& arena) {
-  return Scanner(window, arena).run();
+Scan scan_lines(const Window& window, Arena& arena, const Scan& model) {
+  return Scanner(window, arena, model).run();
 }
 
 }  // namespace caliq::text

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
+#include "format/context.hpp"
 #include "format/text/window.hpp"
 
 namespace caliq::text {
@@ -18,8 +19,8 @@ struct Prefix {
   std::uint32_t first_row = 0;
   std::uint32_t row_count = 0;
   std::uint32_t index = 0;
-  bool has_escapes = false;    ///< in the data of any of its rows
-  Prefix* follower = nullptr;  ///< the prefix that came next last time
+  bool has_escapes = false;            ///< in the data of any of its rows
+  std::array<Prefix*, 4> followers{};  ///< the last few that came next, the latest first
 };
 
 /// A record line. Offsets are from the start of the window.
@@ -27,24 +28,29 @@ struct Row {
   std::uint32_t prefix;
   std::uint32_t data_begin;
   std::uint32_t data_end;
+  std::uint32_t separators;  ///< where its first `mask_width` bytes of data have an equals sign
 };
 
 /// Any other line.
 struct Event {
   Line::Kind kind;
   std::uint32_t rows_before;
-  const char* line;
+  std::string_view line;  ///< with its LF
   NodeLine node;
+  const Event* twin = nullptr;    ///< the model's line with the same text
+  const Node* defined = nullptr;  ///< for the reader to fill in
 };
 
 /// The structure of a window, with no id resolved and no value read.
 struct Scan {
   std::span<Row> rows;
-  std::vector<Prefix*> prefixes;  ///< in order of first appearance
-  std::vector<Event> events;
+  std::span<Prefix*> prefixes;  ///< in order of first appearance
+  std::span<Event> events;
   std::optional<std::string> fault;  ///< why the line after all of these could not be parsed
 };
 
-Scan scan_lines(const Window& window, Arena& arena);
+/// Runs of one program write nearly the same lines, so each is first compared with its counterpart
+/// in `model`, the scan of another file, which must outlive this one.
+Scan scan_lines(const Window& window, Arena& arena, const Scan& model);
 
 }  // namespace caliq::text

@@ -53,24 +53,32 @@ class TextChunk final : public Chunk {
   TextChunk(Source& source, std::uint64_t offset, std::size_t size)
       : source_(source), offset_(offset), size_(size) {}
 
-  void scan(Batch& batch) override {
+  void scan(Batch& batch, const Chunk* previous) override {
     window_ = Window::load(*source_.bytes, offset_, size_, batch.arena);
     is_last_ = source_.bytes->available(offset_ + size_, 1) == 0;
-    scan_ = scan_lines(window_, batch.arena);
+    const auto* model = dynamic_cast<const TextChunk*>(previous);
+    scan_ = scan_lines(window_, batch.arena, model != nullptr ? model->scan_ : Scan());
   }
 
   void bind(Batch& batch, Catalog::Editor& editor) override {
     Dictionary& dictionary = source_.dictionary;
     dictionary.collect_definitions(source_.request.definitions ? &batch.definitions : nullptr);
     if (!source_.file) source_.file = editor.name(source_.name);
+    const std::size_t first_run = batch.runs.size();
     first_row_ = batch.row_count;
     lines_before_ = source_.lines;
     batch.row_count += static_cast<std::uint32_t>(scan_.rows.size());
     groups_.reserve(scan_.prefixes.size());
 
-    for (const Event& event : scan_.events) {
-      bind_rows(editor, event.rows_before);
-      apply(batch, editor, event);
+    for (Event& event : scan_.events) {
+      if (event.rows_before > bound_rows_) bind_rows(editor, event.rows_before);
+      const Node* guess = event.twin != nullptr ? event.twin->defined : nullptr;
+      if (guess != nullptr && dictionary.define_as(event.node, *guess)) {
+        event.defined = guess;
+      } else {
+        apply(batch, editor, event);
+      }
+      ++applied_events_;
     }
     bind_rows(editor, static_cast<std::uint32_t>(scan_.rows.size()));
     source_.lines += scan_.rows.size() + scan_.events.size();
@@ -88,9 +96,10 @@ class TextChunk final : public Chunk {
       continue_run(batch, editor);
       source_.bytes->release(offset_ + size_ - 1);
     }
+    inherited_ = common_inheritance(std::span(batch.runs).subspan(first_run));
   }
 
-  void decode(Batch& batch, Pruner* /*pruner*/) override {
+  void decode(Batch& batch, Demand& demand) override {
     auto* sorted = batch.arena.allocate<std::uint32_t>(scan_.rows.size());
     auto* ends = batch.arena.allocate<std::uint32_t*>(groups_.size());
     for (std::size_t group = 0; group < groups_.size(); ++group) {
@@ -99,14 +108,15 @@ class TextChunk final : public Chunk {
     std::uint32_t number = first_row_;
     for (const Row& row : scan_.rows) *ends[row.prefix]++ = number++;
 
-    ValueDecoder decoder(window_, scan_.rows, first_row_, batch, source_.catalog, source_.request);
+    ValueDecoder decoder(window_, scan_.rows, first_row_, batch, source_.catalog);
     try {
       for (std::size_t index = 0; index < groups_.size(); ++index) {
         const Group& group = groups_[index];
-        if (group.size == 0) continue;
+        if (group.size == 0 || (inherited_ && !demand.may_match(*group.shape, {}, *inherited_)))
+          continue;
         const std::uint32_t* rows = ends[index] - group.size;
         decoder.add({.shape = group.shape, .size = group.size, .first_row = rows[0], .rows = rows},
-                    group.has_escapes);
+                    demand.slots(*group.shape), group.has_escapes);
       }
     } catch (const Error& error) {
       const auto lines = std::count(window_.begin, decoder.current_line(), '\n');
@@ -132,7 +142,12 @@ class TextChunk final : public Chunk {
   }
 
   Group resolve(Catalog::Editor& editor, const Prefix& prefix, std::uint32_t size) {
-    const Shape& shape = source_.dictionary.shape(editor, prefix.refs, prefix.attributes);
+    const bool has_same_columns = last_prefix_ != nullptr &&
+                                  last_prefix_->attributes.data() == prefix.attributes.data() &&
+                                  last_prefix_->attributes.size() == prefix.attributes.size();
+    const Shape& shape = source_.dictionary.shape(
+        editor, prefix.refs, prefix.attributes, has_same_columns ? groups_.back().shape : nullptr);
+    last_prefix_ = &prefix;
     return {&shape, size, prefix.has_escapes};
   }
 
@@ -154,6 +169,7 @@ class TextChunk final : public Chunk {
 
   /// Once ids have changed, the same text may be another shape: rows are then bound one by one.
   void start_regrouping() {
+    last_prefix_ = nullptr;
     if (bound_rows_ == 0) return;
     if (!regrouping_) {
       for (const Row& row : scan_.rows.subspan(bound_rows_)) {
@@ -178,19 +194,19 @@ class TextChunk final : public Chunk {
     ++groups_[group].size;
   }
 
-  void apply(Batch& batch, Catalog::Editor& editor, const Event& event) {
-    set_place(event.line, event.rows_before);
+  void apply(Batch& batch, Catalog::Editor& editor, Event& event) {
+    set_place(event.line.data(), event.rows_before);
     if (event.kind == Line::Kind::node) {
       const Dictionary::Effect effect = source_.dictionary.define(editor, event.node);
+      event.defined = effect.node;
       if (effect.changes_ids) start_regrouping();
       if (effect.ends_run) end_run(batch, editor, {});
     } else if (event.kind == Line::Kind::globals) {
       Line line;
-      line.parse(event.line);
+      line.parse(event.line.data());
       end_run(batch, editor, source_.dictionary.end_run(editor, line));
     }
     source_.has_content |= event.kind != Line::Kind::blank;
-    ++applied_events_;
   }
 
   /// A record that was cut may look whole, with fewer digits, so it is never used.
@@ -199,7 +215,8 @@ class TextChunk final : public Chunk {
       Line line;
       line.parse(window_.end);
       if (line.kind != Line::Kind::record) {
-        apply(batch, editor, {line.kind, bound_rows_, window_.end, line.node});
+        Event event{line.kind, bound_rows_, {window_.end, line.end + 1}, line.node};
+        apply(batch, editor, event);
         source_.dictionary.finish(editor);
         return;
       }
@@ -270,7 +287,9 @@ class TextChunk final : public Chunk {
   std::uint64_t lines_before_ = 0;
   std::uint32_t bound_rows_ = 0;
   std::uint32_t applied_events_ = 0;
-  std::vector<Group> groups_;  ///< after `bind`, a row's `prefix` is an index into these
+  std::vector<Group> groups_;             ///< after `bind`, a row's `prefix` is an index into these
+  std::optional<const Node*> inherited_;  ///< if all rows inherit the same
+  const Prefix* last_prefix_ = nullptr;   ///< that of the last group, unless ids have changed since
   bool regrouping_ = false;
   std::vector<std::uint32_t> current_group_;  ///< by prefix; stale below `first_current_group_`
   std::uint32_t first_current_group_ = 0;

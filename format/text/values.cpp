@@ -1,9 +1,12 @@
 #include "format/text/values.hpp"
 
+#include <algorithm>
+#include <charconv>
 #include <cstring>
 #include <map>
 
 #include "format/support/byte_mask.hpp"
+#include "format/support/hot_loop.hpp"
 #include "format/text/dictionary.hpp"
 
 namespace caliq::text {
@@ -37,85 +40,116 @@ inline bool read_digits(const char* text, std::uint32_t size, Cell& cell) {
 
 }  // namespace
 
-void ValueDecoder::add(Segment segment, bool has_escapes) {
-  const Shape& shape = *segment.shape;
-  choose_columns(shape);
-  auto* columns = batch_.arena.filled<const Cell*>(shape.columns.size(), nullptr);
-  for (Wanted& column : wanted_) {
-    columns[column.slot] = column.cells = batch_.arena.allocate<Cell>(segment.size);
+void ValueDecoder::find_values(const Row& row) {
+  std::uint32_t* next = starts_.data();
+  *next++ = row.data_begin;
+  const std::uint32_t* const enough = next + wanted_.back().slot;
+  for (std::uint32_t at = row.data_begin; at < row.data_end && next <= enough; at += mask_width) {
+    std::uint32_t mask = byte_mask<'='>(window_.begin + at) &
+                         low_bits(std::min<std::size_t>(row.data_end - at, mask_width));
+    for (; mask != 0; mask &= mask - 1)
+      *next++ = at + static_cast<std::uint32_t>(std::countr_zero(mask)) + 1;
   }
-  segment.columns = columns;
-  gaps_.clear();
-  if (!shape.columns.empty()) has_escapes ? read_escaped(segment) : read_plain(segment);
-  if (gaps_.empty()) {
-    batch_.segments.push_back(segment);
-  } else {
-    add_without_gaps(segment);
-  }
+  *next = row.data_end + 1;
 }
 
-void ValueDecoder::choose_columns(const Shape& shape) {
-  if (wanted_for_ != nullptr && wanted_for_->columns_id == shape.columns_id) return;
-  wanted_for_ = &shape;
-  wanted_.clear();
-  for (std::uint32_t slot = 0; slot < shape.columns.size(); ++slot) {
-    if (request_.wants(*shape.columns[slot]))
-      wanted_.push_back({slot, shape.columns[slot], nullptr});
-  }
-  bounds_.resize(shape.columns.size() + mask_width + 2);
-}
-
-void ValueDecoder::read_plain(const Segment& segment) {
-  const std::size_t width = segment.shape->columns.size();
-  std::uint32_t* const starts = bounds_.data();  // of each value, and of one past the last
-  const std::span<const Wanted> wanted = wanted_;
-  const Row* const rows = rows_.data();
+/// For the usual record of a trace: a few numbers in under 64 bytes, whose starts fit in one word.
+CALIQ_HOT_LOOP bool ValueDecoder::read_short(const Segment& segment) {
   const char* const text = window_.begin;
+  const std::uint32_t count = segment.size;
+  const Row* const rows = rows_.data();
+  const std::uint32_t* const numbers = segment.rows;
   const std::uint32_t first_row = first_row_;
-  for (std::uint32_t index = 0; index < segment.size; ++index) {
-    const Row row = rows[segment.rows[index] - first_row];
-    starts[0] = row.data_begin;
-    std::size_t count = 1;
-    for (std::uint32_t at = row.data_begin; at < row.data_end && count <= width; at += mask_width) {
-      std::uint32_t mask = byte_mask<'='>(text + at);
-      if (row.data_end - at < mask_width) mask &= (1U << (row.data_end - at)) - 1;
-      for (; mask != 0; mask &= mask - 1) {
-        starts[count++] = at + static_cast<std::uint32_t>(std::countr_zero(mask)) + 1;
+  if (short_rows_ == nullptr) short_rows_ = batch_.arena.allocate<ShortRow>(rows_.size());
+  ShortRow* const short_rows = short_rows_;
+  for (std::uint32_t index = 0; index < count; ++index) {
+    const Row row = rows[numbers[index] - first_row];
+    const std::uint32_t size = row.data_end - row.data_begin;
+    if (size >= 2 * mask_width) return false;
+    std::uint64_t ends = row.separators;
+    if (size > mask_width)
+      ends |= std::uint64_t{byte_mask<'='>(text + row.data_begin + mask_width)} << mask_width;
+    const std::uint64_t last = std::uint64_t{1} << size;
+    short_rows[index] = {(ends & (last - 1)) | last, text + row.data_begin};
+  }
+  std::uint32_t passed = 0;
+  for (const Wanted& column : wanted_) {
+    const std::uint32_t skipped = column.slot - std::exchange(passed, column.slot + 1);
+    const bool is_integer = column.is_integer;
+    Cell* const cells = column.cells;
+    for (std::uint32_t index = 0; index < count; ++index) {
+      auto [ends, value] = short_rows[index];
+      int begin = 0;
+      for (std::uint32_t i = 0; i < skipped; ++i) {
+        begin = std::countr_zero(ends) + 1;
+        ends &= ends - 1;
+      }
+      const int end = std::countr_zero(ends);
+      short_rows[index] = {ends >> end >> 1, value + end + 1};
+      const auto size = static_cast<std::uint32_t>(end - begin);
+      if (!is_integer || !read_digits(value + begin, size, cells[index])) {
+        current_line_ = value;
+        cells[index] = read_value(column, {value + begin, size}, index);
       }
     }
-    if (count != width) {
-      current_line_ = text + row.data_begin;
-      throw_wrong_value_count(width, count);
-    }
-    starts[count] = row.data_end + 1;
-    for (const Wanted& column : wanted) {
-      const char* value = text + starts[column.slot];
-      const std::uint32_t size = starts[column.slot + 1] - starts[column.slot] - 1;
-      const Type type = column.attribute->type;
-      const bool is_integer = type == Type::uint64 || type == Type::int64;
-      if (!is_integer || !read_digits(value, size, column.cells[index])) {
-        current_line_ = value;
+  }
+  return true;
+}
+
+CALIQ_HOT_LOOP void ValueDecoder::read_long(const Segment& segment) {
+  for (std::uint32_t index = 0; index < segment.size; ++index) {
+    find_values(rows_[segment.rows[index] - first_row_]);
+    for (const Wanted& column : wanted_) {
+      const char* value = current_line_ = window_.begin + starts_[column.slot];
+      const std::uint32_t size = starts_[column.slot + 1] - starts_[column.slot] - 1;
+      if (!column.is_integer || !read_digits(value, size, column.cells[index])) {
         column.cells[index] = read_value(column, {value, size}, index);
       }
     }
   }
 }
 
+void ValueDecoder::add(Segment segment, std::span<const std::uint32_t> slots, bool has_escapes) {
+  const Shape& shape = *segment.shape;
+  auto* columns = batch_.arena.filled<const Cell*>(shape.columns.size(), nullptr);
+  wanted_ = {batch_.arena.allocate<Wanted>(slots.size()), slots.size()};
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    const Attribute* attribute = shape.columns[slots[i]];
+    const bool is_integer = attribute->type == Type::uint64 || attribute->type == Type::int64;
+    wanted_[i] = {slots[i], is_integer, attribute, batch_.arena.allocate<Cell>(segment.size)};
+    columns[slots[i]] = wanted_[i].cells;
+  }
+  segment.columns = columns;
+  gaps_.clear();
+  if (const std::size_t needed = shape.columns.size() + 1; needed > starts_.size())
+    starts_ = {batch_.arena.allocate<std::uint32_t>(2 * needed), 2 * needed};
+  if (has_escapes) {
+    read_escaped(segment);
+  } else if (!slots.empty() && !read_short(segment)) {
+    read_long(segment);
+  }
+  gaps_.empty() ? batch_.segments.push_back(segment) : add_without_gaps(segment);
+}
+
 void ValueDecoder::read_escaped(const Segment& segment) {
-  const std::size_t width = segment.shape->columns.size();
   for (std::uint32_t index = 0; index < segment.size; ++index) {
     const Row row = rows_[segment.rows[index] - first_row_];
     current_line_ = window_.begin + row.data_begin;
     const auto values = split_values({current_line_, row.data_end - row.data_begin});
-    if (values.size() != width) throw_wrong_value_count(width, values.size());
+
     for (const Wanted& column : wanted_) {
       column.cells[index] = read_value(column, values[column.slot], index);
     }
   }
 }
 
-Cell ValueDecoder::read_value(const Wanted& column, std::string_view text, std::uint32_t index) {
+[[gnu::noinline]] Cell ValueDecoder::read_value(const Wanted& column, std::string_view text,
+                                                std::uint32_t index) {
   if (is_text(column.attribute->type)) return store_text(batch_.arena, text);
+  if (double real = 0; column.attribute->type == Type::real) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), real);
+    if (error == std::errc() && end == text.data() + text.size()) return Value::of(real).cell;
+  }
   const Value value = parse_value(*column.attribute, text);
   if (!value) gaps_.emplace_back(index, column.slot);
   return value.cell;
@@ -124,6 +158,7 @@ Cell ValueDecoder::read_value(const Wanted& column, std::string_view text, std::
 /// A record with an empty number lacks that attribute, so it has another shape.
 void ValueDecoder::add_without_gaps(const Segment& segment) {
   std::map<std::vector<std::uint32_t>, std::vector<std::uint32_t>> indexes_by_gaps;
+  std::sort(gaps_.begin(), gaps_.end());
   auto gap = gaps_.begin();
   for (std::uint32_t index = 0; index < segment.size; ++index) {
     std::vector<std::uint32_t> slots;

@@ -14,17 +14,12 @@ class ValueDecoder {
  public:
   /// `first_row` is the batch's number for `rows[0]`.
   ValueDecoder(const Window& window, std::span<const Row> rows, std::uint32_t first_row,
-               Batch& batch, Catalog& catalog, const ReadRequest& request)
-      : window_(window),
-        rows_(rows),
-        first_row_(first_row),
-        batch_(batch),
-        catalog_(catalog),
-        request_(request) {}
+               Batch& batch, Catalog& catalog)
+      : window_(window), rows_(rows), first_row_(first_row), batch_(batch), catalog_(catalog) {}
 
-  /// Reads the columns of `segment` and adds it to the batch. Every row's number of values is
-  /// checked, whatever is requested. Throws an Error without a location; see `current_line`.
-  void add(Segment segment, bool has_escapes);
+  /// Reads some columns of `segment` and adds it to the batch. Throws an Error without a location;
+  /// see `current_line`.
+  void add(Segment segment, std::span<const std::uint32_t> slots, bool has_escapes);
 
   /// Somewhere in the line that is being read.
   [[nodiscard]] const char* current_line() const { return current_line_; }
@@ -32,12 +27,20 @@ class ValueDecoder {
  private:
   struct Wanted {
     std::uint32_t slot;
+    bool is_integer;
     const Attribute* attribute;
     Cell* cells;
   };
 
-  void choose_columns(const Shape& shape);
-  void read_plain(const Segment& segment);
+  /// What is left of a row's data, and a bit at the end of each value in it.
+  struct ShortRow {
+    std::uint64_t ends;
+    const char* rest;
+  };
+
+  bool read_short(const Segment& segment);
+  void read_long(const Segment& segment);
+  void find_values(const Row& row);
   void read_escaped(const Segment& segment);
   Cell read_value(const Wanted& column, std::string_view text, std::uint32_t index);
   void add_without_gaps(const Segment& segment);
@@ -47,11 +50,10 @@ class ValueDecoder {
   std::uint32_t first_row_;
   Batch& batch_;
   Catalog& catalog_;
-  const ReadRequest& request_;
 
-  const Shape* wanted_for_ = nullptr;
-  std::vector<Wanted> wanted_;
-  std::vector<std::uint32_t> bounds_;
+  ShortRow* short_rows_ = nullptr;
+  std::span<Wanted> wanted_;
+  std::span<std::uint32_t> starts_;  ///< of each value of a row, and of one past the last
   std::vector<std::pair<std::uint32_t, std::uint32_t>> gaps_;  ///< index and slot of empty numbers
   const char* current_line_ = nullptr;
 };

@@ -64,7 +64,7 @@ class AggregationWorker final : public Stage::Worker {
       }
       if (feed.slots.size() < source.names.size()) continue;
       if (source.kind == MeasureSource::Kind::raw && !feed.slots.empty()) {
-        for (std::size_t slot = 0; slot < feed.slots.front(); ++slot) {
+        for (std::size_t slot = feed.slots.front() + 1; slot < shape.columns.size(); ++slot) {
           if (shape.columns[slot]->name == shape.columns[feed.slots.front()]->name)
             feed.slots.push_back(slot);
         }

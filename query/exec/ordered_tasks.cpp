@@ -1,5 +1,6 @@
 #include "query/exec/ordered_tasks.hpp"
 
+#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -126,6 +127,18 @@ class Crew {
   std::exception_ptr failure_;
 };
 
+/// Linux may queue a new thread behind its parent for milliseconds, which is all that many queries
+/// take. Barring it from this core for a moment moves it to another.
+void start_elsewhere(std::jthread& thread) {
+  cpu_set_t allowed;
+  const int here = sched_getcpu();
+  if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(here, &others);
+  pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
+  pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
+}
+
 class IndexedRunner final : public TaskRunner {
  public:
   IndexedRunner(std::size_t& next, std::size_t count, IndexedTask task)
@@ -152,6 +165,7 @@ void run_tasks(unsigned threads, const std::function<std::unique_ptr<TaskRunner>
     try {
       for (std::size_t i = 1; i < runners.size(); ++i) {
         helpers.emplace_back([&crew, &runner = *runners[i]] { crew.work(runner); });
+        start_elsewhere(helpers.back());
       }
     } catch (const std::system_error&) {
       // Login nodes limit threads. Fewer give the same result.

@@ -10,7 +10,7 @@ namespace caliq {
 namespace {
 
 constexpr std::uint64_t small_input_bytes = 256 << 10;
-constexpr std::uint64_t task_bytes = 512 << 10;
+constexpr std::uint64_t task_bytes = 384 << 10;
 constexpr std::size_t task_inputs = 256;
 /// Small inputs may be large once decompressed; then a task takes several rounds.
 constexpr std::size_t round_weight = 16 << 20;
@@ -77,7 +77,7 @@ class Scan {
   class Runner final : public TaskRunner {
    public:
     Runner(Scan& scan, std::unique_ptr<Stage::Worker> worker)
-        : scan_(scan), worker_(std::move(worker)) {}
+        : scan_(scan), worker_(std::move(worker)), demand_(scan.request_, worker_->pruner()) {}
 
     bool take() override { return scan_.take(next_, small_); }
 
@@ -86,8 +86,9 @@ class Scan {
       do {
         batch_.clear();
         for (std::size_t weight = 0; next_.chunk && weight < round_weight;) {
+          const Chunk* previous = parts_.empty() ? nullptr : parts_.back().chunk.get();
           const Part& part = parts_.emplace_back(std::move(next_));
-          scan_.attempt(part, [&] { part.chunk->scan(batch_); });
+          scan_.attempt(part, [&] { part.chunk->scan(batch_, previous); });
           weight += part.chunk->weight();
           next_ = scan_.next_part(small_);
         }
@@ -101,7 +102,7 @@ class Scan {
     void run_round(Turn& turn) {
       turn.in_order(Gate::bind, [&] { scan_.bind(parts_, batch_); });
       for (const Part& part : parts_) {
-        scan_.attempt(part, [&] { part.chunk->decode(batch_, worker_->pruner()); });
+        scan_.attempt(part, [&] { part.chunk->decode(batch_, demand_); });
       }
       if (scan_.faults_ != nullptr) return;
       if (!batch_.warnings.empty()) {
@@ -118,6 +119,7 @@ class Scan {
 
     Scan& scan_;
     std::unique_ptr<Stage::Worker> worker_;
+    Demand demand_;
     Batch batch_;
     Cursor small_;
     Part next_;
@@ -204,6 +206,18 @@ class Scan {
   std::uint64_t rows_ = 0;
 };
 
+/// With thousands of files, or on a parallel file system, even asking for sizes is worth sharing.
+std::vector<Input> describe_all(std::span<const std::string> paths, unsigned threads) {
+  std::vector<Input> inputs(paths.size());
+  run_indexed_tasks(threads, paths.size() / task_inputs + 1, [&] {
+    return [&](std::size_t task, Turn&) {
+      const std::size_t end = std::min(paths.size(), (task + 1) * task_inputs);
+      for (std::size_t i = task * task_inputs; i < end; ++i) inputs[i] = describe_input(paths[i]);
+    };
+  });
+  return inputs;
+}
+
 }  // namespace
 
 void scan(const Job& job, std::span<const Input> inputs, const ReadRequest& request, Stage& stage,
@@ -236,21 +250,16 @@ void remove_bad_inputs(const Job& job, std::vector<Input>& inputs, bool salvage)
 }
 
 std::vector<Input> find_inputs(std::span<const std::string> paths, unsigned threads) {
-  if (paths.empty()) return find_inputs("-");
-  constexpr std::size_t task_paths = 512;
+  if (paths.empty()) return {describe_input("-")};
+  std::vector<Input> named = describe_all(paths, threads);
+  if (std::none_of(named.begin(), named.end(), std::mem_fn(&Input::is_directory))) return named;
   std::vector<Input> inputs;
-  inputs.reserve(paths.size());
-  run_indexed_tasks(threads, (paths.size() - 1) / task_paths + 1, [&] {
-    return [&](std::size_t task, Turn& turn) {
-      std::vector<Input> found;
-      const std::size_t end = std::min(paths.size(), (task + 1) * task_paths);
-      for (std::size_t i = task * task_paths; i < end; ++i) {
-        for (Input& input : find_inputs(paths[i])) found.push_back(std::move(input));
-      }
-      turn.in_order(Gate::commit,
-                    [&] { std::move(found.begin(), found.end(), std::back_inserter(inputs)); });
-    };
-  });
+  for (Input& input : named) {
+    std::vector<Input> found = input.is_directory
+                                   ? describe_all(data_files_under(input.name), threads)
+                                   : std::vector{std::move(input)};
+    std::move(found.begin(), found.end(), std::back_inserter(inputs));
+  }
   return inputs;
 }
 

@@ -68,8 +68,8 @@ const Field* find_field(const std::vector<Field>& fields, Name name) {
   int best_score = 0;
   for (const Field& field : fields) {
     if (!field.attribute->answers_to(name)) continue;
-    const int score = (field.is_immediate() ? 2 : 0) + (field.attribute->name == name ? 1 : 0);
-    if (score >= best_score) best = &field;
+    const int score = (field.is_immediate() ? 3 : 1) + (field.attribute->name == name ? 1 : 0);
+    if (score > best_score) best = &field;
     best_score = std::max(best_score, score);
   }
   return best;

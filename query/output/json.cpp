@@ -45,7 +45,7 @@ class JsonFormatter final : public LineFormatter {
 
   [[nodiscard]] std::vector<Member> members_of(const Shape& shape) const {
     const Selection& selection = context_.selection;
-    const std::vector<Field> fields = fields_of(shape);
+    std::vector<Field> fields = fields_of(shape);
     std::vector<Member> members;
     for (const Field& field : fields) {
       const Attribute& attribute = *field.attribute;
@@ -64,6 +64,7 @@ class JsonFormatter final : public LineFormatter {
     });
     if (!path.levels.empty())
       members.push_back({path_item != nullptr ? path_item->title() : "path", std::move(path)});
+    std::reverse(fields.begin(), fields.end());
     for (const Shown& item : selection.items) {
       const Field* field = item.is_path ? nullptr : find_field(fields, item.name);
       if (field != nullptr && !is_in_path(*field)) members.push_back({item.title(), *field});
@@ -144,6 +145,8 @@ class JsonFormatter final : public LineFormatter {
 
   [[nodiscard]] bool is_described(const Attribute& attribute) const {
     const Selection& selection = context_.selection;
+    const std::uint32_t id = attribute.node->id;
+    if (id == Catalog::type_attribute_id || id == Catalog::properties_attribute_id) return false;
     return (selection.shows_all || selection.find(attribute) != nullptr) &&
            !attribute.is(property::hidden | (merges_nested_ ? property::nested : 0));
   }

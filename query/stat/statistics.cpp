@@ -119,7 +119,9 @@ class Census {
       reuse.name = use.node->attribute->name.text();
       reuse.nodes += use.definitions;
       reuse.uses += use.definitions + use.references;
-      reuse.values.insert(to_string(use.node->value));
+      // Caliper does not tell the values of a hidden attribute apart.
+      reuse.values.insert(use.node->attribute->is(property::hidden) ? ""
+                                                                    : to_string(use.node->value));
     }
     std::string text =
         "\nReuse statistics:\n"
