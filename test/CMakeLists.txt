@@ -1,0 +1,32 @@
+if(CALIQ_FUZZERS)
+  add_subdirectory(fuzz)
+endif()
+if(NOT CALIQ_TESTS)
+  return()
+endif()
+
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Optimising the tests would take longer than it saves; the code under test keeps its flags.
+add_compile_options(-O0)
+
+add_library(caliq_test_support STATIC
+  support/answer.cpp
+  support/dataset.cpp
+  support/property.cpp
+  support/random_data.cpp
+  support/sandbox.cpp
+  support/to_text.cpp)
+target_compile_definitions(caliq_test_support PUBLIC
+  CALIQ_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+  CALIQ_TEST_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(caliq_test_support PUBLIC caliq_query GTest::gtest PRIVATE rapidcheck util)
+add_dependencies(caliq_test_support cali-query cali-stat)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+  calql/*_test.cpp format/*_test.cpp query/*_test.cpp tools/*_test.cpp)
+add_executable(caliq_tests ${sources})
+target_link_libraries(caliq_tests PRIVATE caliq_test_support GTest::gtest_main)
+gtest_discover_tests(caliq_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
