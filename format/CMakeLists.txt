@@ -1,6 +1,22 @@
 add_library(caliq_format STATIC
   batch.cpp
   catalog.cpp
+  compact/block.cpp
+  compact/block_finder.cpp
+  compact/compact_reader.cpp
+  compact/compact_writer.cpp
+  compact/decimals.cpp
+  compact/framing.cpp
+  compact/head.cpp
+  compact/integers.cpp
+  compact/layout.cpp
+  compact/node_table.cpp
+  compact/predictor_choice.cpp
+  compact/run_tracker.cpp
+  compact/runs.cpp
+  compact/section.cpp
+  compact/storage.cpp
+  compact/stored_block.cpp
   inheritance.cpp
   io/buffered_stream.cpp
   io/bytes.cpp

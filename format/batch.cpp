@@ -40,6 +40,7 @@ void Batch::clear() {
   runs.clear();
   row_count = 0;
   definitions.clear();
+  storage.clear();
   warnings.clear();
   row_loaders.clear();
 }

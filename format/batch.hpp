@@ -41,6 +41,14 @@ struct RunSpan {
   const Node* inherited = nullptr;
 };
 
+/// What some part of a compact block takes.
+struct Storage {
+  std::string part;
+  std::string encoding;
+  std::uint64_t values = 0;
+  std::uint64_t bytes = 0;
+};
+
 struct Batch {
   Arena arena{std::size_t{8} << 20};
   std::vector<Segment> segments;
@@ -48,6 +56,7 @@ struct Batch {
   std::uint32_t row_count = 0;    ///< rows that were read, whether or not a segment still has them
   std::uint64_t rows_before = 0;  ///< in all earlier batches
   std::vector<const Node*> definitions;  ///< the nodes that the input spelled out, if requested
+  std::vector<Storage> storage;          ///< likewise
   std::vector<std::string> warnings;
   std::vector<std::function<void()>> row_loaders;
 

@@ -1,7 +1,10 @@
 #include "format/reader.hpp"
 
 #include <algorithm>
+#include <array>
 
+#include "format/compact/compact_reader.hpp"
+#include "format/compact/framing.hpp"
 #include "format/io/bytes.hpp"
 #include "format/text/text_reader.hpp"
 
@@ -28,6 +31,12 @@ std::span<const std::uint32_t> Demand::slots(const Shape& shape) {
 std::unique_ptr<Reader> open_reader(const Input& input, Catalog& catalog,
                                     const ReadRequest& request) {
   std::unique_ptr<Bytes> bytes = open_bytes(input);
+  std::array<char, compact::file_header_size> buffer{};
+  const std::string_view first(buffer.data(), bytes->read(0, buffer));
+  // A lost page reads as zeros.
+  if (compact::looks_compact(first) || (request.salvage && first.starts_with('\0'))) {
+    return open_compact_reader(input.name, std::move(bytes), catalog, request);
+  }
   return open_text_reader(input.name, std::move(bytes), catalog, request);
 }
 

@@ -28,7 +28,7 @@ struct ReadRequest {
   std::vector<Name> inherited;  ///< the names that a record takes from its run if it lacks them
   Name file;                    ///< set if records inherit their run's file, under this name
   bool runs = false;            ///< where each run ends, and its globals
-  bool definitions = false;     ///< Batch::definitions
+  bool definitions = false;     ///< Batch::definitions and Batch::storage
   bool verify = false;          ///< check even the bytes that the job does not need
   bool salvage = false;         ///< read past damage, where the encoding allows
 };
@@ -58,6 +58,8 @@ class Demand {
 
   /// The columns to read in records of this shape.
   std::span<const std::uint32_t> slots(const Shape& shape);
+
+  [[nodiscard]] bool prunes() const { return pruner_ != nullptr; }
 
   /// See Pruner. `ranges` is empty if they are unknown.
   bool may_match(const Shape& shape, std::span<const ValueRange> ranges, const Node* inherited) {

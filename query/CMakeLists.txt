@@ -21,6 +21,7 @@ add_library(caliq_query STATIC
   listing.cpp
   lookup.cpp
   output/cali.cpp
+  output/compact.cpp
   output/display.cpp
   output/expand.cpp
   output/fields.cpp
@@ -41,6 +42,7 @@ add_library(caliq_query STATIC
   row_maker.cpp
   sort.cpp
   stat/statistics.cpp
+  stat/storage_report.cpp
   transform.cpp
   widening.cpp)
 target_link_libraries(caliq_query

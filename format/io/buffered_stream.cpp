@@ -44,6 +44,7 @@ class BufferedStream final : public Bytes {
     return stream_->stored_offset;
   }
 
+  [[nodiscard]] bool is_stream() const override { return true; }
   [[nodiscard]] bool was_cut() const override { return stream_->was_cut; }
 
  private:

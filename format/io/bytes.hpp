@@ -28,6 +28,9 @@ class Bytes {
   /// About where in the stored file the content at `offset` lies.
   [[nodiscard]] virtual std::uint64_t stored_offset(std::uint64_t offset) const { return offset; }
 
+  /// Whether `release` forgets anything.
+  [[nodiscard]] virtual bool is_stream() const { return false; }
+
   /// Once the end was read: whether it came in the middle of compressed data.
   [[nodiscard]] virtual bool was_cut() const { return false; }
 };

@@ -7,7 +7,7 @@ namespace caliq {
 std::span<const Format* const> formats() {
   static constexpr std::array table{&table_format,      &tree_format,   &json_format,
                                     &json_split_format, &expand_format, &template_format,
-                                    &cali_format};
+                                    &cali_format,       &compact_format};
   return table;
 }
 

@@ -104,6 +104,7 @@ std::span<const Format* const> formats();
 extern const Format tree_or_table_format;
 
 extern const Format cali_format;
+extern const Format compact_format;
 extern const Format expand_format;
 extern const Format json_format;
 extern const Format json_split_format;

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <caliq/error.hpp>
 #include <limits>
 #include <map>
 #include <set>
 
 #include "query/lookup.hpp"
 #include "query/output/display.hpp"
+#include "query/stat/storage_report.hpp"
 
 namespace caliq {
 namespace {
@@ -164,14 +166,24 @@ class Census {
 
 void print_statistics(std::vector<Input> inputs, Output& output, const StatOptions& options) {
   Catalog catalog;
-  const Job job{catalog, options.read.threads, options.read.warn};
+  const Warn refuse = [](const std::string& warning) { throw Error(warning); };
+  const bool tolerates = !options.verifies || options.read.salvages || options.read.skips_bad_files;
+  const Job job{catalog, options.read.threads, tolerates ? options.read.warn : refuse};
+  StorageReport storage;
   Census census(options.shows_reuse);
-  Visit count([&](Batch& batch) { census.add(batch); });
+  Visit count([&](Batch& batch) {
+    census.add(batch);
+    storage.add(batch.storage);
+  });
   ReadRequest request;
   request.definitions = true;
+  request.verify = request.all_columns = options.verifies;
   read_inputs(job, std::move(inputs), request, count, options.read);
   output.write(census.totals());
   if (options.shows_reuse) output.write(census.reuse());
+  output.write(storage.text());
+  if (options.verifies)
+    output.write("\nVerified: all that is counted above is valid and has the right checksum.\n");
 }
 
 }  // namespace caliq

@@ -22,7 +22,7 @@ struct Arguments {
 };
 
 /// Of several flags for a format, the earliest here wins.
-constexpr std::array format_flags{"json", "expand", "format", "table", "tree"};
+constexpr std::array format_flags{"compact", "json", "expand", "format", "table", "tree"};
 
 void add_options(CLI::App& app, Arguments& arguments) {
   QueryFlags& flags = arguments.flags;
@@ -55,6 +55,8 @@ void add_options(CLI::App& app, Arguments& arguments) {
   app.add_flag("-T,--tree")->description("A tree of regions");
   add_text("--path-attributes", flags.path_attributes, "LIST",
            "The attributes that make up the tree");
+  app.add_flag("--compact")
+      ->description("The compact .cali encoding; packs many runs into one file");
   app.add_flag("-j,--json")->description("A JSON array");
   app.add_flag("-e,--expand")->description("Pairs of name=value");
   add_text("-f,--format", flags.format_template, "TEMPLATE",

@@ -10,6 +10,7 @@ int main(int argc,
   caliq::StatOptions options;
   tool.app().add_flag("-r,--reuse-statistics", options.shows_reuse,
                       "Show how often nodes are used");
+  tool.app().add_flag("--verify", options.verifies, "Read every value and check every checksum");
   return tool.run(argc, argv, [&] {
     options.read = tool.read_options();
     std::vector<caliq::Input> inputs = tool.inputs();

@@ -61,6 +61,7 @@ void Tool::add_common_options() {
       ->check(CLI::Range(1U, most_threads).description(""))
       ->type_name("N");
   app_.add_flag("--skip-bad-files", skips_bad_files_, "Leave out files with faults, and name them");
+  app_.add_flag("--salvage", salvages_, "Read the intact blocks of a damaged compact file");
   app_.add_flag("--strict", is_strict_, "Make every warning an error");
   app_.add_flag("-v,--verbose", is_verbose_, "Name each input as it is read");
   app_.add_flag("-V,--version", shows_version_, "Print the version");

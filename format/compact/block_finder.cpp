@@ -1,0 +1,116 @@
+#include "format/compact/block_finder.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "format/compact/stored_block.hpp"
+
+namespace caliq::compact {
+namespace {
+
+/// Whether `bytes`, which are all that is left, could be the start of a header.
+bool is_cut_header(std::string_view bytes) {
+  const auto may_start = [&](std::string_view start, std::size_t size) {
+    return bytes.size() < size && start.starts_with(bytes.substr(0, start.size()));
+  };
+  return may_start(magic, file_header_size) || may_start(BlockHeader::marker, BlockHeader::size);
+}
+
+}  // namespace
+
+BlockFinder::Found BlockFinder::next() {
+  Found found;
+  for (;;) {
+    found.offset = offset_;
+    std::array<char, BlockHeader::size> buffer{};
+    const std::string_view bytes(buffer.data(), bytes_->read(offset_, buffer));
+    if (const auto stated = parse_file_header(bytes)) {
+      if (*stated > version) {
+        throw Error(location(*name_, offset_),
+                    fmt::format("this is version {} of the compact format, and this caliq reads up "
+                                "to version {}; a newer caliq can read it",
+                                *stated, version));
+      }
+      if (is_inside_file_ && !found.follows_damage) warn_of_cut(found);
+      is_inside_file_ = found.starts_file = true;
+      offset_ += file_header_size;
+      continue;
+    }
+    const auto header = BlockHeader::parse(bytes);
+    if (header && header->block_size() > std::uint64_t{2} * most_bytes) {
+      throw Error(location(*name_, offset_),
+                  fmt::format("a block is larger than the limit of {} MiB", 2 * most_bytes >> 20));
+    }
+    const bool is_whole =
+        header && bytes_->available(offset_, header->block_size()) == header->block_size();
+    const bool is_cut = header ? !is_whole && !salvages_ : is_cut_header(bytes);
+    if (is_cut) {
+      const bool ends_well =
+          bytes.empty() && (!is_inside_file_ || found.follows_damage) && !bytes_->was_cut();
+      if (!ends_well) warn_of_cut(found);
+      found.starts_file = true;
+      return found;
+    }
+    if (!is_whole || (!is_inside_file_ && !found.follows_damage) ||
+        (salvages_ && !is_intact(*header))) {
+      skip_damage(found, bytes);
+      continue;
+    }
+    offset_ += header->block_size();
+    is_inside_file_ = (header->flags & BlockHeader::ends_file) == 0;
+    if (header->kind >= BlockHeader::first_optional_kind) continue;
+    if (header->kind != BlockHeader::records_kind) {
+      throw Error(location(*name_, found.offset),
+                  fmt::format("blocks of kind {} need a newer caliq", header->kind));
+    }
+    found.header = header;
+    return found;
+  }
+}
+
+bool BlockFinder::is_intact(const BlockHeader& header) const {
+  try {
+    Arena arena;
+    if (header.kind == BlockHeader::records_kind)
+      StoredBlock(*name_, *bytes_, offset_, header, arena).verify();
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+void BlockFinder::skip_damage(Found& found, std::string_view bytes) {
+  if (!is_inside_file_ && bytes.starts_with("__rec=")) {
+    throw Error(location(*name_, offset_),
+                "text .cali follows compact data; name the two files separately");
+  }
+  if (!salvages_) {
+    throw damage(*name_, offset_,
+                 is_inside_file_ ? "a block's header is damaged" : "a file's header is damaged");
+  }
+  if (!std::exchange(found.follows_damage, true)) found.damage_offset = offset_;
+  offset_ = find_next_header(offset_ + 1);
+}
+
+/// Or the end of the input. A block that was cut may have another file inside its stated size.
+std::uint64_t BlockFinder::find_next_header(std::uint64_t from) const {
+  constexpr std::size_t stride = 64 << 10;
+  std::vector<char> buffer(stride + BlockHeader::size);
+  for (;; from += stride) {
+    const std::string_view bytes(buffer.data(), bytes_->read(from, buffer));
+    for (std::size_t at = 0; at < std::min(bytes.size(), stride); ++at) {
+      if (BlockHeader::parse(bytes.substr(at)) || parse_file_header(bytes.substr(at)))
+        return from + at;
+    }
+    if (bytes.size() <= stride) return from + bytes.size();
+  }
+}
+
+void BlockFinder::warn_of_cut(Found& found) const {
+  found.warnings.push_back(
+      fmt::format("{}: the file is cut short; the blocks before are whole, and are used",
+                  location(*name_, offset_)));
+}
+
+}  // namespace caliq::compact

@@ -1,0 +1,199 @@
+#include "format/compact/compact_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "format/compact/run_tracker.hpp"
+#include "format/compact/storage.hpp"
+
+namespace caliq::compact {
+namespace {
+
+/// What the chunks of one input share. Only `bind` changes it.
+struct Source {
+  Source(std::string input_name, std::unique_ptr<Bytes> input_bytes, Catalog& job_catalog,
+         const ReadRequest& job_request)
+      : name(std::move(input_name)),
+        bytes(std::move(input_bytes)),
+        catalog(job_catalog),
+        request(job_request),
+        runs(name, *bytes, catalog, request) {}
+
+  const std::string name;
+  const std::unique_ptr<Bytes> bytes;
+  Catalog& catalog;
+  const ReadRequest& request;
+  RunTracker runs;
+  std::uint64_t records = 0;  ///< in the current file so far
+  boost::unordered_flat_set<const Node*>
+      reported;  ///< blocks repeat nodes, which count once in a file
+};
+
+class BlockChunk final : public Chunk {
+ public:
+  BlockChunk(Source& source, BlockFinder::Found found, const BlockFinder& rest)
+      : source_(source), found_(std::move(found)), rest_(rest) {}
+
+  void scan(Batch& batch, const Chunk* /*previous*/) override {
+    if (!found_.header) return;
+    block_.emplace(source_.name, *source_.bytes, found_.offset, *found_.header, batch.arena);
+    if (source_.request.verify) block_->verify();
+  }
+
+  void bind(Batch& batch, Catalog::Editor& editor) override {
+    check_continuity(batch);
+    if (found_.starts_file) {
+      source_.runs.end_open_run(batch, editor);
+      source_.reported.clear();
+    }
+    if (!block_ || !found_.header) return;
+    StoredBlock& block = *block_;
+    block.bind(source_.catalog, editor);
+    block.located([&] { bind_shapes(block, editor); });
+    const std::size_t first_run = batch.runs.size();
+    source_.runs.add(batch, editor, *found_.header, block, rest_);
+    inherited_ = common_inheritance(std::span(batch.runs).subspan(first_run));
+    first_row_ = std::exchange(batch.row_count, batch.row_count + block.head().layout.rows);
+    source_.records += block.head().layout.rows;
+    source_.bytes->release(rest_.offset());
+    if (!source_.request.definitions) return;
+    for (const Node* node : std::span(block.nodes()).subspan(builtin_nodes)) {
+      if (source_.reported.insert(node).second) batch.definitions.push_back(node);
+    }
+    add_storage(*found_.header, block, batch.storage);
+  }
+
+  void decode(Batch& batch, Demand& demand) override {
+    if (!block_) return;
+    StoredBlock& block = *block_;
+    const Layout& layout = block.head().layout;
+    const std::uint32_t* rows = block.number_rows_from(first_row_);
+    batch.row_loaders.emplace_back([&block] { block.load_order(); });
+    for (std::size_t index = 0; index < shapes_.size(); rows += layout.shapes[index++].size) {
+      const Shape& shape = *shapes_[index];
+      const std::span<const Layout::Place> places = layout.places_of(index);
+      if (inherited_ && demand.prunes() &&
+          !demand.may_match(shape, ranges_of(block.head(), shape, places), *inherited_))
+        continue;
+      auto* columns = batch.arena.filled<const Cell*>(places.size(), nullptr);
+      for (const std::uint32_t slot : demand.slots(shape))
+        columns[slot] = block.column(places[slot].column) + places[slot].offset;
+      batch.segments.push_back({.shape = &shape,
+                                .size = layout.shapes[index].size,
+                                .first_row = first_row_ + layout.shapes[index].first_row,
+                                .columns = columns,
+                                .rows = rows});
+    }
+    if (source_.request.verify) batch.load_rows();
+  }
+
+  [[nodiscard]] std::size_t weight() const override {
+    if (!block_) return 0;
+    const Head& head = block_->head();
+    return sizeof(Cell) * (std::size_t{head.layout.rows} + head.layout.cells) + head.expanded_size +
+           64 * std::size_t{head.nodes.end_id()};
+  }
+
+ private:
+  /// Each block says how many records come before it, so a missing one shows.
+  void check_continuity(Batch& batch) {
+    if (found_.starts_file) source_.records = 0;
+    const bool can_count = found_.header && found_.header->first_record >= source_.records;
+    const std::uint64_t lost = can_count ? found_.header->first_record - source_.records : 0;
+    const std::string place =
+        location(source_.name, found_.follows_damage ? found_.damage_offset : found_.offset);
+    if (found_.follows_damage) {
+      const bool is_exact = can_count && !found_.starts_file;
+      batch.warnings.push_back(fmt::format(
+          "{}: {} damaged bytes are skipped; {} lost", place, found_.offset - found_.damage_offset,
+          is_exact ? fmt::format("{} records, and any globals among them, are", lost)
+                   : "the records and globals in them are"));
+    } else if (found_.header && found_.header->first_record != source_.records) {
+      const std::string what = can_count
+                                   ? fmt::format("{} records are missing before this block", lost)
+                                   : "this block is out of order";
+      if (!source_.request.salvage) throw damage(source_.name, found_.offset, what);
+      batch.warnings.push_back(fmt::format("{}: {}", place, what));
+    }
+    if (found_.header) source_.records = found_.header->first_record;
+    batch.warnings.insert(batch.warnings.end(), found_.warnings.begin(), found_.warnings.end());
+  }
+
+  void bind_shapes(const StoredBlock& block, Catalog::Editor& editor) {
+    const Head& head = block.head();
+    std::vector<const Shape*> models(head.layout.lists.size());
+    std::vector<const Node*> refs;
+    std::size_t next_ref = 0;
+    for (std::size_t index = 0; index < head.layout.shapes.size(); ++index) {
+      for (refs.clear(); next_ref < head.ref_ends[index]; ++next_ref)
+        refs.push_back(block.nodes()[head.refs[next_ref]]);
+      const std::uint32_t list = head.layout.shapes[index].list;
+      if (models[list] == nullptr) {
+        std::vector<const Attribute*> columns;
+        for (const std::uint32_t id : head.layout.lists[list])
+          columns.push_back(block.nodes()[id]->defines);
+        models[list] = &editor.shape(refs, columns);
+      }
+      shapes_.push_back(&editor.shape_like(*models[list], refs));
+    }
+  }
+
+  std::span<const ValueRange> ranges_of(const Head& head, const Shape& shape,
+                                        std::span<const Layout::Place> places) {
+    ranges_.assign(places.size(), {});
+    for (std::size_t slot = 0; slot < places.size(); ++slot) {
+      const Head::ColumnEntry& column = head.columns[places[slot].column];
+      const Type type = shape.columns[slot]->type;
+      if (column.has_range) ranges_[slot] = {{type, column.min}, {type, column.max}};
+    }
+    return ranges_;
+  }
+
+  Source& source_;
+  const BlockFinder::Found found_;
+  const BlockFinder rest_;
+  std::optional<StoredBlock> block_;
+  std::vector<const Shape*> shapes_;
+  std::optional<const Node*> inherited_;  ///< if all rows inherit the same
+  std::uint32_t first_row_ = 0;
+  std::vector<ValueRange> ranges_;
+};
+
+class CompactReader final : public Reader {
+ public:
+  CompactReader(std::string name, std::unique_ptr<Bytes> bytes, Catalog& catalog,
+                const ReadRequest& request)
+      : source_(std::move(name), std::move(bytes), catalog, request),
+        finder_(source_.name, *source_.bytes, request.salvage) {}
+
+  /// The last chunk has no block: it ends the input.
+  std::unique_ptr<Chunk> next() override {
+    if (has_ended_) return nullptr;
+    BlockFinder::Found found = finder_.next();
+    has_ended_ = !found.header;
+    return std::make_unique<BlockChunk>(source_, std::move(found), finder_);
+  }
+
+  [[nodiscard]] std::uint64_t progress() const override {
+    return source_.bytes->stored_offset(finder_.offset());
+  }
+
+ private:
+  Source source_;
+  BlockFinder finder_;
+  bool has_ended_ = false;
+};
+
+}  // namespace
+}  // namespace caliq::compact
+
+namespace caliq {
+
+std::unique_ptr<Reader> open_compact_reader(std::string name, std::unique_ptr<Bytes> bytes,
+                                            Catalog& catalog, const ReadRequest& request) {
+  return std::make_unique<compact::CompactReader>(std::move(name), std::move(bytes), catalog,
+                                                  request);
+}
+
+}  // namespace caliq

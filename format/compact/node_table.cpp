@@ -1,0 +1,104 @@
+#include "format/compact/node_table.hpp"
+
+namespace caliq::compact {
+namespace {
+
+constexpr std::uint64_t first_text_tag = 2;
+
+}  // namespace
+
+void WireValue::put(Value value, Buffer& tags, Buffer& payloads) {
+  if (is_text(value.type)) {
+    put_varint(tags, first_text_tag + value.text().size());
+    payloads.append(value.text());
+  } else {
+    put_varint(tags, value ? 1 : 0);
+    if (value) put_varint(tags, zigzag(value.cell));
+  }
+}
+
+WireValue WireValue::parse(WireReader& tags, WireReader& payloads) {
+  const std::uint64_t tag = tags.varint();
+  if (tag >= first_text_tag) return {Kind::text, 0, payloads.bytes(tag - first_text_tag)};
+  return tag == 0 ? WireValue() : WireValue{Kind::number, unzigzag(tags.varint()), {}};
+}
+
+Value WireValue::as_value_of(const Attribute& attribute, Catalog::Editor& editor) const {
+  if (is_text(attribute.type) != (kind == Kind::text))
+    malformed("a value is not of its attribute's type");
+  if (kind == Kind::none) return {};
+  check_cell(attribute.type, number);
+  return {attribute.type, kind == Kind::text ? editor.name(text).cell : number};
+}
+
+void check_cell(Type type, Cell cell) {
+  if ((type == Type::boolean && cell > 1) ||
+      (type == Type::type && cell > static_cast<Cell>(Type::none))) {
+    malformed("a value is not of its attribute's type");
+  }
+}
+
+std::uint32_t NodeTableWriter::known_id(const Node& node) const {
+  return node.id < builtin_nodes ? node.id : ids_.at(&node);
+}
+
+std::uint32_t NodeTableWriter::id_of(const Node& node) {
+  const auto is_known = [&](const Node& other) {
+    return other.id < builtin_nodes || ids_.contains(&other);
+  };
+  if (!is_known(node)) {
+    visit_in_definition_order(node, is_known, [&](const Node& other) {
+      ids_.emplace(&other, builtin_nodes + static_cast<std::uint32_t>(ids_.size()));
+      unwritten_.push_back(&other);
+    });
+  }
+  return known_id(node);
+}
+
+void NodeTableWriter::put(Buffer& out) {
+  if (builtin_nodes + ids_.size() > most_nodes)
+    throw Error("the records of one block use too many nodes");
+  Buffer texts;
+  Buffer values;
+  for (const Node* node : unwritten_) WireValue::put(node->value, values, texts);
+  put_text(out, texts.view());
+  put_varint(out, unwritten_.size());
+  for (const Node* node : unwritten_) put_varint(out, known_id(*node->attribute->node));
+  for (const Node* node : unwritten_)
+    put_varint(out, node->parent != nullptr ? known_id(*node) - known_id(*node->parent) : 0);
+  out.append(values.view());
+  unwritten_.clear();
+}
+
+void NodeTableWriter::clear() {
+  ids_.clear();
+  unwritten_.clear();
+}
+
+NodeTable::NodeTable(WireReader& in, std::uint32_t first_id) : first_id_(first_id) {
+  WireReader texts(in.text());
+  nodes_.resize(in.count(most_nodes - first_id, "the number of nodes"));
+  std::uint32_t id = first_id;
+  for (WireNode& node : nodes_) node.attribute = in.below(id++, "a node's attribute");
+  id = first_id;
+  for (WireNode& node : nodes_) node.distance_to_parent = in.at_most(id++, "a node's parent");
+  for (WireNode& node : nodes_) node.value = WireValue::parse(in, texts);
+}
+
+void NodeTable::bind(Catalog::Editor& editor, std::vector<const Node*>& nodes) const {
+  nodes.reserve(end_id());
+  for (const auto& [attribute_id, distance, value] : nodes_) {
+    const Attribute& attribute = attribute_of(nodes[attribute_id]);
+    const Node* parent = distance > 0 ? nodes[nodes.size() - distance] : nullptr;
+    nodes.push_back(is_text(attribute.type) && value.kind == WireValue::Kind::text
+                        ? editor.text_node(parent, attribute, value.text)
+                        : editor.node(parent, attribute, value.as_value_of(attribute, editor)));
+  }
+}
+
+const Attribute& attribute_of(const Node* node) {
+  if (node->defines == nullptr) malformed("a node that is used as an attribute is none");
+  return *node->defines;
+}
+
+}  // namespace caliq::compact
