@@ -17,7 +17,29 @@ struct Totals {
   Groups groups;
   RunTally runs{true};
   std::set<std::size_t> measures_with_text = {};
+  bool has_stored_counts = false;
 };
+
+/// Whether a record holds inclusive results and no others, like the row that an aggregation adds
+/// for a path without records of its own. Among records with a stored count, its count is 0.
+bool is_implied_ancestor(const Shape& shape) {
+  bool has_inclusive = false;
+  for (const Attribute* column : shape.columns) {
+    const auto names = [&](std::string_view prefix) {
+      return column->name.text().starts_with(prefix);
+    };
+    for (const Aggregate& aggregate : aggregates()) {
+      const MeasureSpec& measure = aggregate.measures.back();
+      if (!names(aggregate.prefix) &&
+          std::none_of(measure.helpers.begin(), measure.helpers.end(), names)) {
+        continue;
+      }
+      if (!measure.is_inclusive) return false;
+      has_inclusive = true;
+    }
+  }
+  return has_inclusive;
+}
 
 class AggregationWorker final : public Stage::Worker {
  public:
@@ -38,6 +60,7 @@ class AggregationWorker final : public Stage::Worker {
     turn.in_order(Gate::commit, [&] {
       totals_.groups.absorb(groups_);
       totals_.measures_with_text.merge(measures_with_text_);
+      totals_.has_stored_counts |= has_stored_counts_;
       if (plan_.tallies_runs) totals_.runs.add(batch);
     });
   }
@@ -47,6 +70,7 @@ class AggregationWorker final : public Stage::Worker {
   struct Feed {
     const MeasureSource* source = nullptr;  ///< null if only a node can have the operand
     std::vector<std::size_t> slots;         ///< one for each name; for a raw operand, each repeat
+    bool is_implied_ancestor = false;
   };
 
   static Feed choose_feed(const Measure& measure, const Shape& shape) {
@@ -69,6 +93,7 @@ class AggregationWorker final : public Stage::Worker {
             feed.slots.push_back(slot);
         }
       }
+      feed.is_implied_ancestor = feed.slots.empty() && is_implied_ancestor(shape);
       return feed;
     }
     return {};
@@ -115,9 +140,11 @@ class AggregationWorker final : public Stage::Worker {
           groups_.settled(index).update(operands, stretches);
         return false;
       }
+      has_stored_counts_ |= plan_.measures[index].quantity->state == StateKind::count;
       groups_.measure(index).update(operands, stretches);
     } else if (feed.slots.empty()) {
-      groups_.measure(index).update(operands, stretches);
+      (feed.is_implied_ancestor ? groups_.settled(index) : groups_.measure(index))
+          .update(operands, stretches);
     } else {
       for (const std::size_t slot : feed.slots) {
         operands.columns[0] = column(slot);
@@ -160,6 +187,7 @@ class AggregationWorker final : public Stage::Worker {
   std::vector<Lookup> lookups_;       ///< of each measure's operand
   IdTable<std::vector<Feed>> feeds_;  ///< by list of columns
   std::set<std::size_t> measures_with_text_;
+  bool has_stored_counts_ = false;
 };
 
 class Aggregation final : public Stage {
@@ -179,6 +207,10 @@ class Aggregation final : public Stage {
     for (const std::string_view name : names) {
       job_.warn(
           fmt::format("values of {} that are not numbers are left out of its aggregates", name));
+    }
+    for (std::size_t index = 0; index < plan_.measures.size(); ++index) {
+      const bool is_count = plan_.measures[index].quantity->state == StateKind::count;
+      if (is_count && !totals_.has_stored_counts) totals_.groups.add_settled(index);
     }
     const Results results = make_results(job_.catalog, plan_, std::move(totals_.groups));
     const RunEnd end{results.records.size(), {{}, totals_.runs.common(job_.catalog).globals}};

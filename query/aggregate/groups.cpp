@@ -14,8 +14,8 @@ Groups::Groups(const AggregationPlan& plan) {
   accumulators_.push_back(has_inclusive ? make_accumulator(StateKind::earliest) : nullptr);
   for (const Measure& measure : plan.measures) {
     accumulators_.push_back(make_accumulator(measure.quantity->state));
-    accumulators_.push_back(measure.is_inclusive ? make_accumulator(measure.quantity->state)
-                                                 : nullptr);
+    const bool settles = measure.is_inclusive || measure.quantity->state == StateKind::count;
+    accumulators_.push_back(settles ? make_accumulator(measure.quantity->state) : nullptr);
   }
 }
 
@@ -55,6 +55,12 @@ void Groups::absorb(const Groups& other) {
     merges[group] = {group, find_or_add(other.key(group))};
   }
   combine(other, merges);
+}
+
+void Groups::add_settled(std::size_t index) {
+  std::vector<Merge> in_place(size());
+  for (std::uint32_t group = 0; group < size(); ++group) in_place[group] = {group, group};
+  measure(index).combine(settled(index), in_place);
 }
 
 void Groups::keep_text(Catalog& catalog) {

@@ -69,6 +69,9 @@ class Groups {
   /// Adds all groups of `other`.
   void absorb(const Groups& other);
 
+  /// Adds a measure's `settled` states to its own.
+  void add_settled(std::size_t index);
+
   void keep_text(Catalog& catalog);
   void clear();
 
@@ -81,6 +84,7 @@ class Groups {
 
   Accumulator& measure(std::size_t index) { return *accumulators_[2 + 2 * index]; }
   /// For an inclusive measure: what came in inclusive already, and so is not rolled up.
+  /// For a count: the records that may stand for no record at all; see `is_implied_ancestor`.
   Accumulator& settled(std::size_t index) { return *accumulators_[3 + 2 * index]; }
   /// The position of each group's first record, and of its first with an inclusive operand.
   Accumulator& first_record() { return *accumulators_[0]; }

@@ -54,12 +54,10 @@ std::vector<std::uint32_t> roll_up(const AggregationPlan& plan, Groups& groups) 
     places.emplace_back(groups.first_record().finish(group)[1].cell, 0);
   }
   const std::vector<Merge> upwards = add_ancestors(groups, places);
-  std::vector<Merge> in_place;
-  for (std::uint32_t group = 0; group < groups.size(); ++group) in_place.push_back({group, group});
   for (std::size_t index = 0; index < plan.measures.size(); ++index) {
     if (!is_inclusive(plan.measures[index])) continue;
     groups.measure(index).combine(groups.measure(index), upwards);
-    groups.measure(index).combine(groups.settled(index), in_place);
+    groups.add_settled(index);
   }
   std::vector<std::uint32_t> order(groups.size());
   std::iota(order.begin(), order.end(), 0);
