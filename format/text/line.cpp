@@ -168,7 +168,7 @@ class LineParser {
     }
     if (const std::size_t values = line_.has_data ? count_values(line_.node) : 0;
         values != line_.attributes.size()) {
-      throw Error(fmt::format("the record has {} ids in attr but {} values in data",
+      throw Error(fmt::format("the record's attr and data differ in length: {} and {}",
                               line_.attributes.size(), values));
     }
   }

@@ -6,6 +6,7 @@
 #include <caliq/error.hpp>
 
 #include "format/limits.hpp"
+#include "format/support/byte_mask.hpp"
 #include "format/text/dictionary.hpp"
 #include "format/text/values.hpp"
 
@@ -211,6 +212,10 @@ class TextChunk final : public Chunk {
 
   /// A record that was cut may look whole, with fewer digits, so it is never used.
   void apply_unterminated_line(Batch& batch, Catalog::Editor& editor) {
+    const std::string_view text(window_.end, find_first<'\n'>(window_.end));
+    if (source_.lines == 0 && text.find("\r__rec=") != std::string_view::npos) {
+      fail("its lines end with CR alone; convert it with tr '\\r' '\\n'", window_.end);
+    }
     try {
       Line line;
       line.parse(window_.end);

@@ -94,7 +94,9 @@ void run(Tool& tool, Arguments& arguments) {
   const QueryOptions options{tool.read_options(), subject, tool.output_path()};
 
   std::vector<Input> inputs = tool.inputs();
+  if (arguments.query_file) inputs.push_back(describe_input(*arguments.query_file));
   Output& output = tool.open_output(inputs);
+  if (arguments.query_file) inputs.pop_back();  // it was there only to be protected
   const calql::Query query = build_query(flags, inputs, options.read);
   run_query(query, std::move(inputs), output, options);
 }

@@ -73,14 +73,15 @@ int Tool::run(int argc, const char* const* argv, const std::function<void()>& wo
   std::signal(SIGXFSZ, SIG_IGN);
   add_common_options();
   try {
-    app_.parse(argc, argv);
-    if (threads_ == 0) threads_ = usable_cores();
-    shows_version_ ? void(std::fputs("caliq " CALIQ_VERSION "\n", stderr)) : work();
+    try {
+      app_.parse(argc, argv);
+      if (threads_ == 0) threads_ = usable_cores();
+      shows_version_ ? void(std::fputs("caliq " CALIQ_VERSION "\n", stderr)) : work();
+    } catch (const CLI::CallForHelp&) {
+      FileOutput("-").write(app_.help());
+    }
     console_.end_progress();
     if (output_) output_->commit();
-    return success;
-  } catch (const CLI::CallForHelp&) {
-    std::fputs(app_.help().c_str(), stdout);
     return success;
   } catch (const PipeClosed&) {
     console_.end_progress();
