@@ -14,6 +14,7 @@ add_compile_options(-O0)
 
 add_library(caliq_test_support STATIC
   support/answer.cpp
+  support/case_file.cpp
   support/dataset.cpp
   support/property.cpp
   support/random_data.cpp
