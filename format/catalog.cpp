@@ -43,6 +43,7 @@ struct Catalog::Tables {
   const Attribute* alias_attribute = nullptr;
   const Attribute* unit_attribute = nullptr;
   Name alias_name;
+ Name unit_name;
 
   Cell intern_text(std::string_view text, std::uint64_t hash) {
     return texts.intern(
@@ -84,7 +85,7 @@ struct Catalog::Tables {
       throw Error(fmt::format("an attribute has more than {} items of metadata",
                               limits::attribute_metadata));
     }
-    Attribute attribute{.name = {node.value.cell}, .alias = {}, .node = &node};
+    Attribute attribute{.name = {node.value.cell}, .alias = {}, .unit = {}, .node = &node};
     bool has_properties = false;
     for (const Node* above = node.parent; above != nullptr; above = above->parent) {
       if (!above->value) continue;
@@ -93,9 +94,9 @@ struct Catalog::Tables {
       } else if (above->attribute == &properties_attribute && !has_properties) {
         attribute.properties = static_cast<std::uint32_t>(above->value.cell);
         has_properties = true;
-      } else if (above->attribute->name == alias_name && is_text(above->value.type) &&
-                 !attribute.alias && !above->value.text().empty()) {
-        attribute.alias = {above->value.cell};
+      } else if (is_text(above->value.type) && !above->value.text().empty()) {
+        if (above->attribute->name == alias_name && !attribute.alias) attribute.alias = {above->value.cell};
+        if (above->attribute->name == unit_name && !attribute.unit) attribute.unit = {above->value.cell};
       }
     }
     if (attribute.type == Type::none) {
@@ -109,6 +110,7 @@ Catalog::Catalog() : tables_(std::make_unique<Tables>()), builtins_(tables_->bui
   Tables& tables = *tables_;
   Editor editor = edit();
   tables.alias_name = editor.name("attribute.alias");
+ tables.unit_name = editor.name("attribute.unit");
   tables.name_attribute.type = Type::string;
   const auto add_type = [&](std::size_t id, Type type) {
     const Value value{Type::type, static_cast<Cell>(type)};

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <new>
 #include <string_view>
+#include <tuple>
 
 namespace caliq {
 
@@ -28,21 +31,29 @@ class Buffer {
     size_ += count;
   }
 
-  void truncate(std::size_t size) { size_ = size; }
+  /// Back to an earlier size, or forward again over bytes that were there.
+ void truncate(std::size_t size) { size_ = size; }
   void clear() { size_ = 0; }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] std::string_view view() const { return {data_.get(), size_}; }
 
  private:
+  struct Free {
+    void operator()(char* memory) const { std::free(memory); }
+  };
+
+  /// With realloc, which moves the pages of a large buffer rather than copy and fault them anew.
   void grow(std::size_t bytes) {
-    capacity_ = std::max(2 * capacity_, size_ + bytes + 256);
-    auto larger = std::make_unique_for_overwrite<char[]>(capacity_);
-    std::copy_n(data_.get(), size_, larger.get());
-    data_ = std::move(larger);
+    const std::size_t capacity = std::max(2 * capacity_, size_ + bytes + 256);
+    char* larger = static_cast<char*>(std::realloc(data_.get(), capacity));
+    if (larger == nullptr) throw std::bad_alloc();
+    std::ignore = data_.release();
+    data_.reset(larger);
+    capacity_ = capacity;
   }
 
-  std::unique_ptr<char[]> data_;
+  std::unique_ptr<char, Free> data_;
   std::size_t size_ = 0;
   std::size_t capacity_ = 0;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <caliq/error.hpp>
 
+#include "format/compact/framing.hpp"
 #include "format/limits.hpp"
 #include "format/support/byte_mask.hpp"
 #include "format/text/dictionary.hpp"
@@ -226,7 +227,8 @@ class TextChunk final : public Chunk {
         return;
       }
     } catch (const Error& error) {
-      if (!source_.has_content && *window_.end != '_') fail(error.what(), window_.end);
+      const bool is_foreign = !source_.has_content && *window_.end != '_';
+ if (is_foreign || *window_.end == compact::magic.front()) fail(error.what(), window_.end);
       source_.dictionary.drop_line(source_.lines + 1);
     }
     source_.was_cut = true;
@@ -276,7 +278,10 @@ class TextChunk final : public Chunk {
   [[noreturn]] void fail(const std::string& cause, const char* line) const {
     const std::string_view start(line,
                                  static_cast<std::size_t>(std::find(line, line + 64, '\n') - line));
-    const bool is_foreign = !source_.has_content && !start.starts_with("__rec=");
+    if (start.starts_with(compact::magic)) {
+ throw Error(source_.location(source_.lines + 1), "compact data follows text; name the two files separately");
+}
+ const bool is_foreign = !source_.has_content && !start.starts_with("__rec=");
     throw Error(source_.location(source_.lines + 1),
                 is_foreign ? foreign_file_cause(start) : cause);
   }

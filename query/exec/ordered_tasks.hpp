@@ -40,6 +40,13 @@ class Turn {
     if (is_last_round_) leave(gate);
   }
 
+  /// The same, but stays at the gate, to come back with more.
+  template <class Step>
+  void early_in_order(Gate gate, const Step& step) {
+    enter(gate);
+    step();
+  }
+
   /// A task with more than one batch must hold on to the gates until its last.
   void set_last_round(bool is_last) { is_last_round_ = is_last; }
 

@@ -18,12 +18,19 @@ class LineFormatter::LinePrinter final : public Printer {
       if (trimmed > 0 && slice.positions[i] < trimmed && out_.size() > before) {
         formatter_.trim(slice.positions[i], out_);
       }
+      if (out_.size() > most_buffered) {
+        turn.early_in_order(Gate::commit, [&] { formatter_.write(out_.view()); });
+        out_.clear();
+      }
     }
     if (!out_.empty()) turn.in_order(Gate::commit, [&] { formatter_.write(out_.view()); });
   }
 
  private:
-  const LineTemplate& line_for(const Shape& shape) {
+ /// Lines may be thousands of times longer than what they were read from.
+ static constexpr std::size_t most_buffered = std::size_t{30} << 20;
+
+ const LineTemplate& line_for(const Shape& shape) {
     if (const LineTemplate* known = by_shape_[shape.id]) return *known;
     // Where nearly every record has a shape of its own, keeping them all would hold the output.
     constexpr std::size_t most_weight = std::size_t{16} << 20;

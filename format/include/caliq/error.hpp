@@ -1,12 +1,13 @@
 #pragma once
 
+#include <caliq/export.hpp>
 #include <stdexcept>
 #include <string>
 
 namespace caliq {
 
 /// The exception that caliq throws. `what()` is "location: cause", or the cause alone.
-class Error : public std::runtime_error {
+class CALIQ_EXPORT Error : public std::runtime_error {
  public:
   explicit Error(const std::string& cause) : std::runtime_error(cause) {}
 

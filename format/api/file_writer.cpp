@@ -1,0 +1,139 @@
+#include <fmt/core.h>
+
+#include <caliq/format.hpp>
+
+#include "format/catalog.hpp"
+#include "format/compact/compact_writer.hpp"
+#include "format/text/text_writer.hpp"
+
+namespace caliq {
+namespace {
+
+Value to_value(const Entry& entry, Arena& texts) {
+  Value value = std::visit(
+      [&]<class T>(const T& datum) -> Value {
+        if constexpr (std::is_same_v<T, std::monostate>) return {};
+        else if constexpr (std::is_same_v<T, bool>) return {Type::boolean, datum ? 1U : 0U};
+        else if constexpr (std::is_same_v<T, std::string_view>) return {Type::string, store_text(texts, datum)};
+        else return Value::of(datum);
+      },
+      entry.value);
+  if (!value || entry.type == Type::none || entry.type == value.type) return value;
+  if (is_text(entry.type) ? is_text(value.type) : entry.type == Type::address && value.type == Type::uint64) return {entry.type, value.cell};
+  if (const auto cell = parse_cell(entry.type, to_string(value))) return {entry.type, *cell};
+  throw Error(fmt::format("the value of {} is not a valid {}", entry.name, name_of(entry.type)));
+}
+
+}  // namespace
+
+class FileWriter::State {
+ public:
+  State(const std::string& path, Encoding encoding) : output_(path), encoding_(encoding), blocks_(output_) {}
+
+  void write(std::span<const Entry> entries) {
+    const Record record = to_record(entries, 0);
+    write_slice({{&record, 1}});
+    has_open_run_ = true;
+  }
+
+  void end_run(std::span<const Entry> globals, std::string_view file) {
+    RunEnd end;
+    if (!globals.empty()) end.run.globals = to_record(globals, property::global);
+    if (!globals.empty()) end.run.globals = catalog_.edit().keep(end.run.globals);
+    if (!file.empty()) end.run.file = catalog_.edit().name(file);
+    write_slice({{}, {&end, 1}});
+    has_open_run_ = false;
+  }
+
+  void close() {
+    if (has_open_run_) end_run({}, {});
+    encoding_ == Encoding::text ? write_text() : write_block(true);
+    output_.commit();
+  }
+
+ private:
+  /// Valid until the next call.
+  Record to_record(std::span<const Entry> entries, std::uint32_t properties) {
+    Catalog::Editor editor = catalog_.edit();
+    texts_.reset();
+    columns_.clear();
+    cells_.clear();
+    // Hatchet needs the path in a chain of its own.
+    std::vector<const Node*> chains(2);
+    for (const Entry& entry : entries) {
+      const Value value = to_value(entry, texts_);
+      if (!value) continue;
+      const Attribute& attribute = editor.attribute({entry.name, value.type, entry.properties | properties, entry.alias, entry.unit});
+      if (attribute.is(property::as_value)) {
+        columns_.push_back(&attribute);
+        cells_.push_back(value.cell);
+      } else {
+        const Node*& chain = chains[attribute.is(property::nested) ? 0 : 1];
+        chain = editor.node(chain, attribute, value);
+      }
+    }
+    std::erase(chains, nullptr);
+    return {&editor.shape(chains, columns_), cells_.data()};
+  }
+
+  void write_slice(const Slice& slice) {
+    if (encoding_ == Encoding::compact) return compact::fill(block_, slice, [&] { write_block(false); });
+    lines_.prepare(slice);
+    text_writer_.define(lines_, text_);
+    lines_.write(slice, text_);
+    if (text_.size() > (std::size_t{256} << 10)) write_text();
+  }
+
+  void write_text() {
+    output_.write(text_.view());
+    text_.clear();
+  }
+
+  void write_block(bool is_last) {
+    encoder_.encode(block_, encoded_);
+    blocks_.write(encoded_, is_last);
+    block_.clear();
+  }
+
+  FileOutput output_;
+  Encoding encoding_;
+  Catalog catalog_;
+  bool has_open_run_ = false;
+  Arena texts_;
+  std::vector<const Attribute*> columns_;
+  std::vector<Cell> cells_;
+
+  TextWriter text_writer_;
+  TextWriter::Printer lines_;
+  Buffer text_;
+
+  compact::Block block_;
+  compact::BlockEncoder encoder_;
+  compact::EncodedBlock encoded_;
+  compact::BlockWriter blocks_;
+};
+
+FileWriter::FileWriter(const std::string& path, Encoding encoding) : state_(std::make_unique<State>(path, encoding)) {}
+FileWriter::FileWriter(FileWriter&&) noexcept = default;
+FileWriter& FileWriter::operator=(FileWriter&&) noexcept = default;
+FileWriter::~FileWriter() = default;
+
+FileWriter::State& FileWriter::open_state() {
+  if (!state_) throw Error("the writer is closed");
+  return *state_;
+}
+
+void FileWriter::write(std::span<const Entry> record) {
+  open_state().write(record);
+}
+
+void FileWriter::end_run(std::span<const Entry> globals, std::string_view file) {
+  open_state().end_run(globals, file);
+}
+
+void FileWriter::close() {
+  open_state().close();
+  state_.reset();
+}
+
+}  // namespace caliq

@@ -1,0 +1,86 @@
+#include <algorithm>
+#include <caliq/format.hpp>
+
+#include "format/reader.hpp"
+
+namespace caliq {
+namespace {
+
+Datum to_datum(Value value) {
+  switch (value.type) {
+    case Type::none: return {};
+    case Type::int64: return static_cast<std::int64_t>(value.cell);
+    case Type::uint64:
+    case Type::address: return value.cell;
+    case Type::real: return value.real();
+    case Type::boolean: return value.cell != 0;
+    case Type::type: return name_of(static_cast<Type>(value.cell));
+    default: return value.text();
+  }
+}
+
+Entry to_entry(const Attribute& attribute, Value value) {
+  return {attribute.name.text(), to_datum(value), attribute.properties, attribute.type, attribute.alias.text(), attribute.unit.text()};
+}
+
+/// The nodes, outermost first, then the immediate values that `cell_at(slot)` gives.
+template <class CellAt>
+void list_entries(const Shape& shape, const CellAt& cell_at, std::vector<Entry>& entries) {
+  entries.clear();
+  for (const Node* node : shape.refs) {
+    for (; node != nullptr; node = node->parent) entries.push_back(to_entry(*node->attribute, node->value));
+  }
+  std::reverse(entries.begin(), entries.end());
+  for (std::size_t slot = 0; slot < shape.columns.size(); ++slot) {
+    entries.push_back(to_entry(*shape.columns[slot], {shape.columns[slot]->type, cell_at(slot)}));
+  }
+}
+
+void deliver(Batch& batch, const ReadHandlers& handlers) {
+  batch.load_rows();
+  std::vector<std::pair<const Segment*, std::uint32_t>> by_row(batch.row_count);
+  for (const Segment& segment : batch.segments) {
+    for (std::uint32_t index = 0; index < segment.size; ++index) by_row[segment.rows[index]] = {&segment, index};
+  }
+  std::vector<Entry> entries;
+  std::uint32_t row = 0;
+  for (const RunSpan& span : batch.runs) {
+    for (; handlers.record && row < span.end_row; ++row) {
+      const Segment& segment = *by_row[row].first;
+      list_entries(*segment.shape, [&](std::size_t slot) { return segment.columns[slot][by_row[row].second]; }, entries);
+      handlers.record(entries);
+    }
+    if (!span.ends || !handlers.run_end) continue;
+    const Record globals = span.run.globals;
+    list_entries(globals.shape != nullptr ? *globals.shape : Shape(), [&](std::size_t slot) { return globals.cells[slot]; }, entries);
+    handlers.run_end(span.run.file.text(), entries);
+  }
+  for (const std::string& warning : batch.warnings) {
+    if (!handlers.warning) throw Error(warning);
+    handlers.warning(warning);
+  }
+}
+
+}  // namespace
+
+void read_file(const std::string& path, const ReadHandlers& handlers) {
+  Catalog catalog;
+  ReadRequest request;
+  request.all_columns = static_cast<bool>(handlers.record);
+  request.runs = true;
+  Demand demand(request, nullptr);
+  Batch batch;
+  const auto reader = open_reader(describe_input(path), catalog, request);
+  while (const auto chunk = reader->next()) {
+    batch.clear();
+    chunk->scan(batch, nullptr);
+    {
+      Catalog::Editor editor = catalog.edit();
+      chunk->bind(batch, editor);
+    }
+    chunk->decode(batch, demand);
+    deliver(batch, handlers);
+  }
+}
+
+}  // namespace caliq
