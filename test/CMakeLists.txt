@@ -1,10 +1,3 @@
-if(CALIQ_FUZZERS)
-  add_subdirectory(fuzz)
-endif()
-if(NOT CALIQ_TESTS)
-  return()
-endif()
-
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
@@ -31,3 +24,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
 add_executable(caliq_tests ${sources})
 target_link_libraries(caliq_tests PRIVATE caliq_test_support GTest::gtest_main)
 gtest_discover_tests(caliq_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+
+if(CALIQ_FUZZERS)
+  add_subdirectory(fuzz)
+endif()

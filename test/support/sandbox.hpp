@@ -25,7 +25,7 @@ class Sandbox {
   void write(const std::string& name, const std::string& content) const;
 
   /// Runs a command with bash and `pipefail`. Its standard input is empty.
-  Outcome run(const std::string& command) const;  // NOLINT(modernize-use-nodiscard)
+  Outcome run(const std::string& command) const;
 
   /// The same with one terminal as all three standard streams; `out` is what it was sent.
   [[nodiscard]] Outcome run_on_terminal(const std::string& command) const;
