@@ -1,0 +1,23 @@
+# What scripts/install-packages provides, without root:
+#   conda env create -f environment.yml && conda activate caliq
+name: caliq
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler
+  - cmake >=3.21
+  - make
+  - ninja
+  - pkg-config
+  - libboost-devel >=1.81
+  - cli11
+  - fmt >=9
+  - libutf8proc
+  - xxhash
+  - zlib
+  - zstd
+  # For the tests and benchmarks.
+  - gtest
+  - rapidcheck
+  - benchmark
