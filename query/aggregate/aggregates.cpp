@@ -36,24 +36,25 @@ Value percentage(const Measured& measured) {
 }  // namespace
 
 std::span<const Aggregate> aggregates() {
-  static const Quantity count{StateKind::count, {{"count#2"}, {"count"}}};
-  static const Quantity scaled_count{StateKind::count, {{"scount#"}, {"count"}}};
-  static const Quantity sum{
+  // Never destroyed: the recorder aggregates while a program exits.
+  static const auto& count = *new Quantity{StateKind::count, {{"count#2"}, {"count"}}};
+  static const auto& scaled_count = *new Quantity{StateKind::count, {{"scount#"}, {"count"}}};
+  static const auto& sum = *new Quantity{
       StateKind::total,
       {{"sum#"}, {"scsum#"}, {"pct.sum#"}, {"ipct.sum#"}, {"sr.sum#"}, {"avg.sum#"}, {"var.sum#"}},
       {"inclusive#", "iscsum#", "isr.sum#"}};
-  static const Quantity mean{StateKind::total,
+  static const auto& mean = *new Quantity{StateKind::total,
                              {{"avg.sum#", "avg.count#"}, {"var.sum#", "var.count#"}}};
-  static const Quantity minimum{StateKind::minimum, {{"min#"}}, {"imin#"}};
-  static const Quantity maximum{StateKind::maximum, {{"max#"}}, {"imax#"}};
-  static const Quantity earliest{StateKind::earliest, {{"any#"}}};
-  static const Quantity moments{StateKind::moments, {{"var.sum#", "var.count#", "variance#"}}};
+  static const auto& minimum = *new Quantity{StateKind::minimum, {{"min#"}}, {"imin#"}};
+  static const auto& maximum = *new Quantity{StateKind::maximum, {{"max#"}}, {"imax#"}};
+  static const auto& earliest = *new Quantity{StateKind::earliest, {{"any#"}}};
+  static const auto& moments = *new Quantity{StateKind::moments, {{"var.sum#", "var.count#", "variance#"}}};
 
   constexpr auto of_x = [](std::string_view name, std::string_view summary) {
     return Signature{name, "x", 1, 1, Factor::none, summary};
   };
   // clang-format off
-  static const std::vector<Aggregate> table{
+  static const auto& table = *new std::vector<Aggregate>{
       {{"count", "", 0, 0, Factor::none, "the number of records"},
        "count", {{&count}}, first_part},
       {of_x("sum", "the sum"),

@@ -3,6 +3,7 @@
 // Formatters only print: what they get is already filtered, aggregated and sorted. To add one,
 // write its file and add a row to `formats()` in formats.cpp.
 
+#include <initializer_list>
 #include <map>
 #include <memory>
 #include <span>
@@ -84,9 +85,10 @@ struct Parameter {
   Kind kind = Kind::flag;
 };
 
+/// A constant with no destructor, since the recorder prints before `main` and after it.
 struct Format {
   std::string_view name;
-  std::vector<Parameter> parameters;
+  std::initializer_list<Parameter> parameters;
   std::string_view suffix;  ///< of an output file that asks for this format; may be empty
   std::string_view summary;
   FormatNeeds (*needs)(const FormatArguments& arguments);
