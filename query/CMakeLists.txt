@@ -10,6 +10,7 @@ add_library(caliq_query STATIC
   bind/binder.cpp
   bind/calls.cpp
   bind/scope.cpp
+  demangle.cpp
   exec/ordered_tasks.cpp
   exec/run_tally.cpp
   exec/scan.cpp

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include "query/demangle.hpp"
+
 namespace caliq {
 namespace {
 
@@ -111,6 +113,17 @@ Computed sum(const Arguments& arguments) {
   return {total};
 }
 
+Computed demangled(const Arguments& arguments) {
+  const Column names = arguments.operands[0];
+  if (names.type != Type::string) return {names};
+  Cell result = 0;
+  return {compute_each(Type::string, arguments, [&](std::size_t i) {
+    if (i == 0 || names.cells[i] != names.cells[i - 1])
+      result = store_text(arguments.arena, demangle(names[i].text()));
+    return result;
+  })};
+}
+
 // An operand is the innermost value already, and the binder makes the path the default one.
 constexpr auto leaf = first;
 
@@ -127,6 +140,7 @@ constexpr std::array table{
         {"sum", "a, ...", 1, any_number, Factor::none, "the sum of the operands that are present"},
         sum},
     Function{{"leaf", "[a]", 0, 1, Factor::none, "the innermost value of a, or of the path"}, leaf},
+    Function{{"demangle", "[a]", 0, 1, Factor::none, "leaf(a), with a C++ symbol as its source spells it"}, demangled},
 };
 
 }  // namespace

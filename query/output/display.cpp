@@ -9,6 +9,7 @@
 #include <cmath>
 #include <vector>
 
+#include "query/demangle.hpp"
 #include "query/output/utf8.hpp"
 
 namespace caliq {
@@ -88,6 +89,10 @@ std::string display_text(Value value) {
   if (is_text(value.type)) return std::string(value.text());
   std::array<char, max_display_chars> text;  // NOLINT(*-member-init): written before it is read
   return {text.data(), write_for_display(text.data(), value)};
+}
+
+std::string label_text(Value value) {
+  return is_text(value.type) ? demangle(value.text()) : display_text(value);
 }
 
 void append_cell(Buffer& out, std::string_view text, std::size_t width, Align align) {

@@ -31,6 +31,9 @@ char* write_for_display(char* out, Value value);
 /// As `write_for_display` writes it; text as it is.
 std::string display_text(Value value);
 
+/// The same for tables and trees, which show C++ symbols demangled.
+std::string label_text(Value value);
+
 enum class Align : std::uint8_t { left, right };
 
 /// Printable text as a cell of a table: shortened or padded to `width`, then a space.

@@ -8,7 +8,7 @@ namespace caliq {
 namespace {
 
 std::size_t width_of(Value value) {
-  return display_width(printable(display_text(value)));
+  return display_width(printable(label_text(value)));
 }
 
 /// Finds the widest of many values without printing each: among numbers it is the least or the
@@ -65,7 +65,7 @@ class Extent {
 
 void write_cell_of_grid(Buffer& out, Value value, const CellStyle& style) {
   if (is_text(value.type))
-    return append_cell(out, printable(value.text()), style.width, style.align);
+    return append_cell(out, printable(label_text(value)), style.width, style.align);
   std::array<char, max_display_chars> digits;  // NOLINT(*-member-init): written before it is read
   const char* end = write_for_display(digits.data(), widen_number(value, style.column_type));
   const auto size = static_cast<std::size_t>(end - digits.data());
@@ -116,8 +116,8 @@ std::vector<Field> Grid::fields_by_column(const Shape& shape) const {
 }
 
 std::string Grid::node_text(const Field& field, Type type) {
-  if (field.levels.size() != 1) return printable(field.text(display_text));
-  return printable(display_text(widen_number(field.levels.front()->value, type)));
+  if (field.levels.size() != 1) return printable(field.text(label_text));
+  return printable(label_text(widen_number(field.levels.front()->value, type)));
 }
 
 void Grid::measure(std::span<const Record> records) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/split.hpp>
 
+#include "query/demangle.hpp"
 #include "query/output/grid.hpp"
 #include "query/output/hierarchy.hpp"
 #include "query/output/survey.hpp"
@@ -19,6 +20,10 @@ FormatNeeds tree_needs(const FormatArguments& arguments) {
   const auto named = std::erase(needs.names, "path") + std::erase(needs.names, "prop:nested");
   needs.shows_path = named > 0 || needs.names.empty();
   return needs;
+}
+
+std::string shown(const Hierarchy::Label& label) {
+  return printable(demangle(label.text));
 }
 
 class TreeFormatter final : public Formatter {
@@ -49,7 +54,7 @@ class TreeFormatter final : public Formatter {
       const std::uint32_t index = stack.back();
       stack.pop_back();
       const Branch& branch = branches_[index];
-      if (index != 0) print(branch, printable(hierarchy_.labels()[index].text));
+      if (index != 0) print(branch, shown(hierarchy_.labels()[index]));
       stack.insert(stack.end(), branch.children.rbegin(), branch.children.rend());
     }
     if (!branches_[0].records.empty()) print(branches_[0], no_region);
@@ -113,7 +118,7 @@ class TreeFormatter final : public Formatter {
       const Hierarchy::Label& label = hierarchy_.labels()[index];
       branches_[label.parent].children.push_back(index);
       branches_[index].indent = label.parent != 0 ? branches_[label.parent].indent + 2 : 0;
-      widest = std::max(widest, branches_[index].indent + display_width(printable(label.text)));
+      widest = std::max(widest, branches_[index].indent + display_width(shown(label)));
     }
     path_width_ = grid_.fit(widest);
   }
