@@ -19,6 +19,7 @@ add_library(caliq_query STATIC
   flags.cpp
   functions.cpp
   help.cpp
+  in_memory.cpp
   listing.cpp
   lookup.cpp
   output/cali.cpp

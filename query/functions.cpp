@@ -140,7 +140,9 @@ constexpr std::array table{
         {"sum", "a, ...", 1, any_number, Factor::none, "the sum of the operands that are present"},
         sum},
     Function{{"leaf", "[a]", 0, 1, Factor::none, "the innermost value of a, or of the path"}, leaf},
-    Function{{"demangle", "[a]", 0, 1, Factor::none, "leaf(a), with a C++ symbol as its source spells it"}, demangled},
+    Function{{"demangle", "[a]", 0, 1, Factor::none,
+              "leaf(a), with a C++ symbol as its source spells it"},
+             demangled},
 };
 
 }  // namespace

@@ -43,12 +43,13 @@ std::span<const Aggregate> aggregates() {
       StateKind::total,
       {{"sum#"}, {"scsum#"}, {"pct.sum#"}, {"ipct.sum#"}, {"sr.sum#"}, {"avg.sum#"}, {"var.sum#"}},
       {"inclusive#", "iscsum#", "isr.sum#"}};
-  static const auto& mean = *new Quantity{StateKind::total,
-                             {{"avg.sum#", "avg.count#"}, {"var.sum#", "var.count#"}}};
+  static const auto& mean =
+      *new Quantity{StateKind::total, {{"avg.sum#", "avg.count#"}, {"var.sum#", "var.count#"}}};
   static const auto& minimum = *new Quantity{StateKind::minimum, {{"min#"}}, {"imin#"}};
   static const auto& maximum = *new Quantity{StateKind::maximum, {{"max#"}}, {"imax#"}};
   static const auto& earliest = *new Quantity{StateKind::earliest, {{"any#"}}};
-  static const auto& moments = *new Quantity{StateKind::moments, {{"var.sum#", "var.count#", "variance#"}}};
+  static const auto& moments =
+      *new Quantity{StateKind::moments, {{"var.sum#", "var.count#", "variance#"}}};
 
   constexpr auto of_x = [](std::string_view name, std::string_view summary) {
     return Signature{name, "x", 1, 1, Factor::none, summary};

@@ -24,7 +24,7 @@ std::span<const RunEnd> Slicing::ends_in(std::size_t slice, std::span<const RunE
 }
 
 void feed(const Job& job, std::span<const Record> records, std::span<const RunEnd> run_ends,
-          Stage& stage) {
+          Stage& stage, const Node* inherited) {
   const Slicing slicing{records.size()};
   run_indexed_tasks(job.threads, slicing.count(), [&]() -> IndexedTask {
     const std::shared_ptr<Stage::Worker> worker = stage.worker();
@@ -38,6 +38,7 @@ void feed(const Job& job, std::span<const Record> records, std::span<const RunEn
         batch->runs.push_back({end.run, static_cast<std::uint32_t>(end.position - begin), true});
       }
       if (ends.end() != run_ends.end()) batch->runs.push_back({ends.end()->run, batch->row_count});
+      for (RunSpan& span : batch->runs) span.inherited = inherited;
       split_by_run(*batch);
       worker->consume(*batch, turn);
     };

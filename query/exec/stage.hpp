@@ -52,8 +52,9 @@ class Visit : public Stage {
 };
 
 /// Sends records that are in memory into a stage. The last run must end at the last record.
+/// All of them inherit the chain `inherited`.
 void feed(const Job& job, std::span<const Record> records, std::span<const RunEnd> run_ends,
-          Stage& stage);
+          Stage& stage, const Node* inherited = nullptr);
 
 /// Cuts a list of records into slices for threads to share; there is at least one.
 struct Slicing {
