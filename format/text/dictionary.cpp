@@ -77,8 +77,10 @@ Dictionary::Effect Dictionary::define(Catalog::Editor& editor, const NodeLine& l
     return {};
   }
   // A writer never starts a run with an id that is taken, so this is the start of another file.
-  const bool starts_file =
-      old != nullptr && (run_.first_id == no_id || (line.id == run_.first_id && run_.has_records));
+  // Files from 2016 start by spelling out node 0.
+  const bool starts_file = run_.first_id == no_id
+                               ? old != nullptr || line.id == 0
+                               : old != nullptr && line.id == run_.first_id && run_.has_records;
   Effect effect;
   if (starts_file) {
     effect = {.changes_ids = true, .ends_run = run_.has_records};
@@ -94,6 +96,9 @@ Dictionary::Effect Dictionary::define(Catalog::Editor& editor, const NodeLine& l
     effect.changes_ids |= old != nullptr;
     wait(line, false);
     return effect;
+  }
+  if (old != nullptr && !starts_file && old->node != node && !waiting_.empty()) {
+    finish(editor, last_record_line_);  // while the ids still mean what they did in that file
   }
   const Effect stored = store(line.id, node, false);
   return starts_file ? effect : stored;
@@ -230,10 +235,10 @@ Record Dictionary::end_run(Catalog::Editor& editor, const Line& globals) {
   return record;
 }
 
-void Dictionary::finish(Catalog::Editor& editor) {
+void Dictionary::finish(Catalog::Editor& editor, std::uint64_t last_line) {
   std::vector<std::pair<std::uint64_t, std::uint64_t>> by_line;
   for (const auto& [id, waiting] : waiting_) {
-    if (!waiting.is_early) by_line.emplace_back(waiting.line, id);
+    if (!waiting.is_early && waiting.line <= last_line) by_line.emplace_back(waiting.line, id);
   }
   std::sort(by_line.begin(), by_line.end());
   for (const auto& [line, id] : by_line) resolve(editor, id);

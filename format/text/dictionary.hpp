@@ -66,8 +66,8 @@ class Dictionary {
   /// Applies a globals line, which ends the run.
   Record end_run(Catalog::Editor& editor, const Line& globals);
 
-  /// Resolves the nodes that no record needed.
-  void finish(Catalog::Editor& editor);
+  /// Resolves the nodes that no record needed, up to a line.
+  void finish(Catalog::Editor& editor, std::uint64_t last_line = ~std::uint64_t{0});
 
   /// Forgets the node of a line that turned out to be cut.
   void drop_line(std::uint64_t line);
@@ -76,7 +76,10 @@ class Dictionary {
   /// ends or it is clear that no requested name is a global.
   const Node* inherited_ahead(Catalog::Editor& editor, Name file, std::uint64_t offset) const;
 
-  void note_records() { run_.has_records = true; }
+  void note_records() {
+    run_.has_records = true;
+    last_record_line_ = place_.line;
+  }
 
   [[nodiscard]] bool run_has_records() const { return run_.has_records; }
   [[nodiscard]] const Inheritance& inheritance() const { return inheritance_; }
@@ -136,6 +139,7 @@ class Dictionary {
   std::optional<DefinitionCursor> ahead_;
   RunState run_;
   Place place_;
+  std::uint64_t last_record_line_ = 0;  ///< or an earlier line, with no waiting node between
   std::vector<const Node*>* definitions_ = nullptr;
   std::vector<const Node*> refs_;
   std::vector<const Attribute*> columns_;
