@@ -43,7 +43,7 @@ struct Catalog::Tables {
   const Attribute* alias_attribute = nullptr;
   const Attribute* unit_attribute = nullptr;
   Name alias_name;
- Name unit_name;
+  Name unit_name;
 
   Cell intern_text(std::string_view text, std::uint64_t hash) {
     return texts.intern(
@@ -95,8 +95,10 @@ struct Catalog::Tables {
         attribute.properties = static_cast<std::uint32_t>(above->value.cell);
         has_properties = true;
       } else if (is_text(above->value.type) && !above->value.text().empty()) {
-        if (above->attribute->name == alias_name && !attribute.alias) attribute.alias = {above->value.cell};
-        if (above->attribute->name == unit_name && !attribute.unit) attribute.unit = {above->value.cell};
+        if (above->attribute->name == alias_name && !attribute.alias)
+          attribute.alias = {above->value.cell};
+        if (above->attribute->name == unit_name && !attribute.unit)
+          attribute.unit = {above->value.cell};
       }
     }
     if (attribute.type == Type::none) {
@@ -110,7 +112,7 @@ Catalog::Catalog() : tables_(std::make_unique<Tables>()), builtins_(tables_->bui
   Tables& tables = *tables_;
   Editor editor = edit();
   tables.alias_name = editor.name("attribute.alias");
- tables.unit_name = editor.name("attribute.unit");
+  tables.unit_name = editor.name("attribute.unit");
   tables.name_attribute.type = Type::string;
   const auto add_type = [&](std::size_t id, Type type) {
     const Value value{Type::type, static_cast<Cell>(type)};

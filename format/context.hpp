@@ -30,9 +30,9 @@ struct Node;
 struct Attribute {
   Name name;
   Name alias;  ///< from the metadata `attribute.alias`, if any
-  Name unit;  ///< and `attribute.unit`
- Type type = Type::none;
- std::uint32_t properties = 0;
+  Name unit;   ///< and `attribute.unit`
+  Type type = Type::none;
+  std::uint32_t properties = 0;
   std::uint32_t rank = 0;      ///< the order in which names were first defined
   const Node* node = nullptr;  ///< the defining node; its ancestors are the metadata
 

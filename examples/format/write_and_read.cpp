@@ -38,7 +38,8 @@ int main(int argc, char** argv) {
   try {
     const std::string path = argc > 1 ? argv[1] : "example.cali";
     write_profile(path);
-    caliq::read_file(path, {.record = print, .run_end = [](auto, auto globals) { print(globals); }});
+    caliq::read_file(path,
+                     {.record = print, .run_end = [](auto, auto globals) { print(globals); }});
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

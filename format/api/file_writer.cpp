@@ -12,14 +12,20 @@ namespace {
 Value to_value(const Entry& entry, Arena& texts) {
   Value value = std::visit(
       [&]<class T>(const T& datum) -> Value {
-        if constexpr (std::is_same_v<T, std::monostate>) return {};
-        else if constexpr (std::is_same_v<T, bool>) return {Type::boolean, datum ? 1U : 0U};
-        else if constexpr (std::is_same_v<T, std::string_view>) return {Type::string, store_text(texts, datum)};
-        else return Value::of(datum);
+        if constexpr (std::is_same_v<T, std::monostate>)
+          return {};
+        else if constexpr (std::is_same_v<T, bool>)
+          return {Type::boolean, datum ? 1U : 0U};
+        else if constexpr (std::is_same_v<T, std::string_view>)
+          return {Type::string, store_text(texts, datum)};
+        else
+          return Value::of(datum);
       },
       entry.value);
   if (!value || entry.type == Type::none || entry.type == value.type) return value;
-  if (is_text(entry.type) ? is_text(value.type) : entry.type == Type::address && value.type == Type::uint64) return {entry.type, value.cell};
+  if (is_text(entry.type) ? is_text(value.type)
+                          : entry.type == Type::address && value.type == Type::uint64)
+    return {entry.type, value.cell};
   if (const auto cell = parse_cell(entry.type, to_string(value))) return {entry.type, *cell};
   throw Error(fmt::format("the value of {} is not a valid {}", entry.name, name_of(entry.type)));
 }
@@ -28,7 +34,8 @@ Value to_value(const Entry& entry, Arena& texts) {
 
 class FileWriter::State {
  public:
-  State(const std::string& path, Encoding encoding) : output_(path), encoding_(encoding), blocks_(output_) {}
+  State(const std::string& path, Encoding encoding)
+      : output_(path), encoding_(encoding), blocks_(output_) {}
 
   void write(std::span<const Entry> entries) {
     const Record record = to_record(entries, 0);
@@ -63,7 +70,8 @@ class FileWriter::State {
     for (const Entry& entry : entries) {
       const Value value = to_value(entry, texts_);
       if (!value) continue;
-      const Attribute& attribute = editor.attribute({entry.name, value.type, entry.properties | properties, entry.alias, entry.unit});
+      const Attribute& attribute = editor.attribute(
+          {entry.name, value.type, entry.properties | properties, entry.alias, entry.unit});
       if (attribute.is(property::as_value)) {
         columns_.push_back(&attribute);
         cells_.push_back(value.cell);
@@ -77,7 +85,8 @@ class FileWriter::State {
   }
 
   void write_slice(const Slice& slice) {
-    if (encoding_ == Encoding::compact) return compact::fill(block_, slice, [&] { write_block(false); });
+    if (encoding_ == Encoding::compact)
+      return compact::fill(block_, slice, [&] { write_block(false); });
     lines_.prepare(slice);
     text_writer_.define(lines_, text_);
     lines_.write(slice, text_);
@@ -113,7 +122,8 @@ class FileWriter::State {
   compact::BlockWriter blocks_;
 };
 
-FileWriter::FileWriter(const std::string& path, Encoding encoding) : state_(std::make_unique<State>(path, encoding)) {}
+FileWriter::FileWriter(const std::string& path, Encoding encoding)
+    : state_(std::make_unique<State>(path, encoding)) {}
 FileWriter::FileWriter(FileWriter&&) noexcept = default;
 FileWriter& FileWriter::operator=(FileWriter&&) noexcept = default;
 FileWriter::~FileWriter() = default;

@@ -20,7 +20,8 @@ Datum to_datum(Value value) {
 }
 
 Entry to_entry(const Attribute& attribute, Value value) {
-  return {attribute.name.text(), to_datum(value), attribute.properties, attribute.type, attribute.alias.text(), attribute.unit.text()};
+  return {attribute.name.text(), to_datum(value),        attribute.properties,
+          attribute.type,        attribute.alias.text(), attribute.unit.text()};
 }
 
 /// The nodes, outermost first, then the immediate values that `cell_at(slot)` gives.
@@ -28,7 +29,8 @@ template <class CellAt>
 void list_entries(const Shape& shape, const CellAt& cell_at, std::vector<Entry>& entries) {
   entries.clear();
   for (const Node* node : shape.refs) {
-    for (; node != nullptr; node = node->parent) entries.push_back(to_entry(*node->attribute, node->value));
+    for (; node != nullptr; node = node->parent)
+      entries.push_back(to_entry(*node->attribute, node->value));
   }
   std::reverse(entries.begin(), entries.end());
   for (std::size_t slot = 0; slot < shape.columns.size(); ++slot) {
@@ -40,19 +42,24 @@ void deliver(Batch& batch, const ReadHandlers& handlers) {
   batch.load_rows();
   std::vector<std::pair<const Segment*, std::uint32_t>> by_row(batch.row_count);
   for (const Segment& segment : batch.segments) {
-    for (std::uint32_t index = 0; index < segment.size; ++index) by_row[segment.rows[index]] = {&segment, index};
+    for (std::uint32_t index = 0; index < segment.size; ++index)
+      by_row[segment.rows[index]] = {&segment, index};
   }
   std::vector<Entry> entries;
   std::uint32_t row = 0;
   for (const RunSpan& span : batch.runs) {
     for (; handlers.record && row < span.end_row; ++row) {
       const Segment& segment = *by_row[row].first;
-      list_entries(*segment.shape, [&](std::size_t slot) { return segment.columns[slot][by_row[row].second]; }, entries);
+      list_entries(
+          *segment.shape,
+          [&](std::size_t slot) { return segment.columns[slot][by_row[row].second]; }, entries);
       handlers.record(entries);
     }
     if (!span.ends || !handlers.run_end) continue;
     const Record globals = span.run.globals;
-    list_entries(globals.shape != nullptr ? *globals.shape : Shape(), [&](std::size_t slot) { return globals.cells[slot]; }, entries);
+    list_entries(
+        globals.shape != nullptr ? *globals.shape : Shape(),
+        [&](std::size_t slot) { return globals.cells[slot]; }, entries);
     handlers.run_end(span.run.file.text(), entries);
   }
   for (const std::string& warning : batch.warnings) {

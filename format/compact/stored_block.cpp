@@ -104,8 +104,8 @@ const Cell* StoredBlock::decode_texts(const Section& section, std::span<const Ce
   for (std::size_t i = 0; i < indexes.size(); ++i) {
     if (indexes[i] >= texts.size()) malformed("a text is out of range");
     cells[i] = texts[indexes[i]];
- text_bytes_ += text_of(cells[i]).size();
- if (text_bytes_ > most_bytes) malformed("its text is longer than the limit");
+    text_bytes_ += text_of(cells[i]).size();
+    if (text_bytes_ > most_bytes) malformed("its text is longer than the limit");
   }
   return cells;
 }

@@ -71,8 +71,8 @@ class StoredBlock {
   std::vector<const Node*> nodes_;
   std::vector<Stream> streams_;       ///< without a column until it is decoded
   std::vector<const Cell*> columns_;  ///< likewise null
-  std::uint64_t text_bytes_ = 0;  ///< as if no two records shared any
- Sequence sequence_;
+  std::uint64_t text_bytes_ = 0;      ///< as if no two records shared any
+  Sequence sequence_;
   std::uint32_t first_row_ = 0;
   std::uint32_t* rows_ = nullptr;
 };

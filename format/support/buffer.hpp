@@ -32,7 +32,7 @@ class Buffer {
   }
 
   /// Back to an earlier size, or forward again over bytes that were there.
- void truncate(std::size_t size) { size_ = size; }
+  void truncate(std::size_t size) { size_ = size; }
   void clear() { size_ = 0; }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }

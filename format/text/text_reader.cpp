@@ -228,7 +228,7 @@ class TextChunk final : public Chunk {
       }
     } catch (const Error& error) {
       const bool is_foreign = !source_.has_content && *window_.end != '_';
- if (is_foreign || *window_.end == compact::magic.front()) fail(error.what(), window_.end);
+      if (is_foreign || *window_.end == compact::magic.front()) fail(error.what(), window_.end);
       source_.dictionary.drop_line(source_.lines + 1);
     }
     source_.was_cut = true;
@@ -279,9 +279,10 @@ class TextChunk final : public Chunk {
     const std::string_view start(line,
                                  static_cast<std::size_t>(std::find(line, line + 64, '\n') - line));
     if (start.starts_with(compact::magic)) {
- throw Error(source_.location(source_.lines + 1), "compact data follows text; name the two files separately");
-}
- const bool is_foreign = !source_.has_content && !start.starts_with("__rec=");
+      throw Error(source_.location(source_.lines + 1),
+                  "compact data follows text; name the two files separately");
+    }
+    const bool is_foreign = !source_.has_content && !start.starts_with("__rec=");
     throw Error(source_.location(source_.lines + 1),
                 is_foreign ? foreign_file_cause(start) : cause);
   }

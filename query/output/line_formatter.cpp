@@ -27,10 +27,10 @@ class LineFormatter::LinePrinter final : public Printer {
   }
 
  private:
- /// Lines may be thousands of times longer than what they were read from.
- static constexpr std::size_t most_buffered = std::size_t{30} << 20;
+  /// Lines may be thousands of times longer than what they were read from.
+  static constexpr std::size_t most_buffered = std::size_t{30} << 20;
 
- const LineTemplate& line_for(const Shape& shape) {
+  const LineTemplate& line_for(const Shape& shape) {
     if (const LineTemplate* known = by_shape_[shape.id]) return *known;
     // Where nearly every record has a shape of its own, keeping them all would hold the output.
     constexpr std::size_t most_weight = std::size_t{16} << 20;

@@ -16,7 +16,8 @@
 namespace caliq {
 
 /// A value. An address is an unsigned integer, and a type is its name.
-using Datum = std::variant<std::monostate, std::int64_t, std::uint64_t, double, bool, std::string_view>;
+using Datum =
+    std::variant<std::monostate, std::int64_t, std::uint64_t, double, bool, std::string_view>;
 
 /// One value of a record, with its attribute.
 struct Entry {
