@@ -12,6 +12,7 @@ add_library(caliq_test_support STATIC
   support/property.cpp
   support/random_data.cpp
   support/sandbox.cpp
+  support/to_compact.cpp
   support/to_text.cpp)
 target_compile_definitions(caliq_test_support PUBLIC
   CALIQ_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
@@ -22,9 +23,12 @@ add_dependencies(caliq_test_support cali-query cali-stat)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
   calql/*_test.cpp format/*_test.cpp query/*_test.cpp tools/*_test.cpp)
 add_executable(caliq_tests ${sources})
-target_link_libraries(caliq_tests PRIVATE caliq_test_support GTest::gtest_main)
+target_link_libraries(caliq_tests PRIVATE caliq_test_support caliq::format GTest::gtest_main)
 gtest_discover_tests(caliq_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 if(CALIQ_FUZZERS)
   add_subdirectory(fuzz)
 endif()
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples/format examples/format)
+add_dependencies(caliq_tests write_and_read)
