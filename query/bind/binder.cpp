@@ -42,7 +42,7 @@ class Binder {
     bind_order();
     if (presentation.selection.is_aggregated) {
       presentation.selection.results = aggregation_.result_names();
-      for (const Name name : presentation.selection.results) scope_.define(name.text());
+      define_results();
       plan_.aggregation = std::move(aggregation_.plan);
       plan_.aggregation->tallies_runs = presentation.needs.globals;
     }
@@ -133,6 +133,19 @@ class Binder {
       if (item.term.is_call) aggregation_.add_call(item.term, labels_of(item));
     }
     for (const calql::Term& term : query_.aggregates) aggregation_.add_call(term);
+  }
+
+  /// A tree's columns follow this order. As in Caliper, what is worked out from sums comes last.
+  void define_results() {
+    for (const bool wanted : {false, true}) {
+      for (const ResultColumn& result : aggregation_.plan.results) {
+        const MeasureSpec* spec =
+            result.aggregate != nullptr ? &result.aggregate->measures.front() : nullptr;
+        const bool is_derived = spec != nullptr && !spec->helpers.empty() &&
+                                spec->quantity->state != StateKind::moments;
+        if (is_derived == wanted) scope_.define(result.name.text());
+      }
+    }
   }
 
   void group_by_what_is_shown() {
