@@ -1,6 +1,7 @@
 #include "query/query.hpp"
 
 #include <caliq/error.hpp>
+#include <utility>
 
 #include "calql/parser.hpp"
 #include "query/bind/plan.hpp"
@@ -29,7 +30,7 @@ void run_query(const calql::Query& query, std::vector<Input> inputs, Output& out
 
   Listing listing;
   if (options.subject != Subject::records)
-    listing = make_listing(job, options, std::move(inputs), plan);
+    listing = make_listing(job, options, std::exchange(inputs, {}), plan);
 
   const auto presentation = make_presentation(job, plan.presentation, output);
   const auto aggregation =

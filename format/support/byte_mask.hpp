@@ -69,11 +69,10 @@ inline std::uint32_t low_bits(std::size_t count) {
 
 template <char... Wanted>
 inline std::size_t count_matches(const char* bytes, std::size_t size) {
-  int count = 0;
+  std::size_t count = 0;
   for (; size > mask_width; size -= mask_width, bytes += mask_width)
     count += std::popcount(byte_mask<Wanted...>(bytes));
-  return static_cast<std::size_t>(count +
-                                  std::popcount(byte_mask<Wanted...>(bytes) & low_bits(size)));
+  return count + std::popcount(byte_mask<Wanted...>(bytes) & low_bits(size));
 }
 
 /// Stops at the first `mask_width` bytes that differ, so only `known` needs to be `size` long.

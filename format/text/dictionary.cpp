@@ -97,8 +97,9 @@ Dictionary::Effect Dictionary::define(Catalog::Editor& editor, const NodeLine& l
     wait(line, false);
     return effect;
   }
-  if (old != nullptr && !starts_file && old->node != node && !waiting_.empty()) {
-    finish(editor, last_record_line_);  // while the ids still mean what they did in that file
+  if (old != nullptr && !starts_file && old->node != node && last_record_line_ > 0) {
+    // The file before this one ends while its ids still mean what they did.
+    finish(editor, std::exchange(last_record_line_, 0));
   }
   const Effect stored = store(line.id, node, false);
   return starts_file ? effect : stored;

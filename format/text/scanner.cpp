@@ -143,7 +143,8 @@ class Scanner {
       return;
     }
     if (!line_.attributes.empty() && !line_.repeats_attributes) attributes_ = {};
-    const std::string_view data = line_.has_data ? line_.node.data : std::string_view(line_.end, 0);
+    const std::string_view data =
+        line_.has_data ? line_.node.data : line.substr(line.size() - 1, 0);
     Prefix* prefix = nullptr;
     if (*data.end() == ',') {
       prefix =
