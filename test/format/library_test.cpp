@@ -36,13 +36,18 @@ TEST_P(Library, ReadsWhatItWrote) {
   const auto check = [&](std::span<const Entry> entries) {
     events += "record ";
     const auto same = [](const Entry& a, const Entry& b) {
-      return std::tie(a.name, a.value, a.properties, a.type, a.alias, a.unit) == std::tie(b.name, b.value, b.properties, b.type, b.alias, b.unit);
+      return std::tie(a.name, a.value, a.properties, a.type, a.alias, a.unit) ==
+             std::tie(b.name, b.value, b.properties, b.type, b.alias, b.unit);
     };
     EXPECT_TRUE(std::equal(entries.begin(), entries.end(), record.begin(), record.end(), same));
   };
   read_file(path, {check, [&](std::string_view file, std::span<const Entry> globals) {
                      EXPECT_EQ(file, path);
-                     events += globals.empty() ? "end " : "ranks=" + std::to_string(std::get<std::int64_t>(globals[0].value)) + " ";
+                     events +=
+                         globals.empty()
+                             ? "end "
+                             : "ranks=" + std::to_string(std::get<std::int64_t>(globals[0].value)) +
+                                   " ";
                    }});
   EXPECT_EQ(events, "record ranks=8 record end ");
 }
@@ -60,13 +65,16 @@ TEST_P(Library, DoesNotPassOverACutInSilence) {
 
 TEST_P(Library, RefusesAValueOfAnotherTypeAndAWriteAfterClose) {
   FileWriter writer(path, GetParam());
-  EXPECT_THROW(writer.write(std::array{Entry{"x", "many", property::as_value, Type::int64}}), Error);
+  EXPECT_THROW(writer.write(std::array{Entry{"x", "many", property::as_value, Type::int64}}),
+               Error);
   writer.close();
   EXPECT_THROW(writer.write({}), Error);
 }
 
 INSTANTIATE_TEST_SUITE_P(, Library, testing::Values(Encoding::text, Encoding::compact),
-                         [](const auto& each) { return each.param == Encoding::text ? "text" : "compact"; });
+                         [](const auto& each) {
+                           return each.param == Encoding::text ? "text" : "compact";
+                         });
 
 }  // namespace
 }  // namespace caliq

@@ -15,8 +15,10 @@ CompactFile to_compact(const std::string& text, std::size_t block_records, bool 
     for (const Segment& segment : batch.segments) {
       for (std::size_t i = 0; i < segment.size; ++i) {
         std::vector<Cell> cells;
-        for (std::size_t slot = 0; slot < segment.shape->columns.size(); ++slot) cells.push_back(segment.columns[slot][i]);
-        records[batch.rows_before + segment.rows[i]] = catalog.edit().keep({segment.shape, cells.data()});
+        for (std::size_t slot = 0; slot < segment.shape->columns.size(); ++slot)
+          cells.push_back(segment.columns[slot][i]);
+        records[batch.rows_before + segment.rows[i]] =
+            catalog.edit().keep({segment.shape, cells.data()});
       }
     }
     for (const RunSpan& span : batch.runs) {
@@ -26,7 +28,8 @@ CompactFile to_compact(const std::string& text, std::size_t block_records, bool 
   ReadRequest request;
   request.all_columns = request.runs = true;
   const ReadOptions options;
-  read_inputs({catalog, 1, options.warn}, {memory_input("source.cali", text)}, request, collect, options);
+  read_inputs({catalog, 1, options.warn}, {memory_input("source.cali", text)}, request, collect,
+              options);
 
   CompactFile file;
   StringOutput output;
