@@ -69,6 +69,7 @@ FileOutput::FileOutput(const std::string& path, std::span<const Input> inputs) {
 
 void FileOutput::open_draft(const std::string& path) {
   const std::filesystem::path target = follow_links(path);
+  if (!target.has_filename()) throw Error(path, "the output must be a file, not a directory");
   final_path_ = target;
   std::error_code failure;
   if (target.has_parent_path()) std::filesystem::create_directories(target.parent_path(), failure);
