@@ -4,6 +4,7 @@ project(caliq VERSION 0.1.0 DESCRIPTION "Query engine for HPC performance data" 
 option(CALIQ_TESTS "Build the tests; needs GoogleTest and RapidCheck" OFF)
 option(CALIQ_BENCHMARKS "Build the benchmarks; needs Google Benchmark" OFF)
 option(CALIQ_FUZZERS "Build the libFuzzer targets; needs clang" OFF)
+option(CALIQ_PAPI "Take counters from PAPI, if it is found" ON)
 option(CALIQ_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 set(CALIQ_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")
 
@@ -14,6 +15,7 @@ include(cmake/dependencies.cmake)
 add_subdirectory(format)
 add_subdirectory(calql)
 add_subdirectory(query)
+add_subdirectory(recorder)
 add_subdirectory(tools)
 
 if(CALIQ_TESTS OR CALIQ_FUZZERS)

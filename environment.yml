@@ -14,6 +14,7 @@ dependencies:
   - cli11
   - fmt >=9
   - libutf8proc
+  - papi
   - xxhash
   - zlib
   - zstd

@@ -35,3 +35,12 @@ endif()
 if(CALIQ_FUZZERS)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
+
+# Loading the C++ library takes longer than a query on a small profile.
+include(CheckLinkerFlag)
+check_linker_flag(CXX "-static-libstdc++;-static-libgcc" CALIQ_HAS_STATIC_RUNTIME)
+function(caliq_link_runtime_statically target)
+  if(CALIQ_HAS_STATIC_RUNTIME AND NOT CALIQ_SANITIZERS)
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+endfunction()

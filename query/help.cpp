@@ -116,7 +116,8 @@ std::string help_on(std::string_view topic) {
     if (known.name == calql::lower_case(topic))
       return std::string(known.text) + (known.table != nullptr ? known.table() : "");
   }
-  throw Error(fmt::format("there is no help on {}; the topics are {}", topic, help_topics()));
+  throw Error(
+      fmt::format("there is no help on {}; the topics are {}, configs", topic, help_topics()));
 }
 
 std::string help_topics() {

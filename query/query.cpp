@@ -43,6 +43,7 @@ void run_query(const calql::Query& query, std::vector<Input> inputs, Output& out
     feed(job, listing.records, listing.run_ends, *transform);
   }
   check_expectations(job, plan);
+  options.after_reading();
   transform->finish();
 }
 

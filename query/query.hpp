@@ -30,6 +30,7 @@ struct QueryOptions {
   ReadOptions read = {};
   Subject subject = Subject::records;
   std::string output_path = {};  ///< its suffix chooses the format if the query does not
+  std::function<void()> after_reading = [] {};  ///< what follows is the sorting and the printing
 };
 
 /// Parses CalQL. Throws an Error that points at the mistake.

@@ -46,6 +46,9 @@ class File {
   /// Unlike the destructor, reports a write that failed late, as on a network file system.
   void close();
 
+  /// Forgets the descriptor without closing it.
+  void abandon() { descriptor_ = -1; }
+
   explicit operator bool() const { return descriptor_ >= 0; }
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] const std::string& name() const { return name_; }

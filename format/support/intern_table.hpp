@@ -21,6 +21,13 @@ class InternTable {
     return handle;
   }
 
+  /// The handle for which `matches(handle)` holds, or else `Handle{}`.
+  template <class Matches>
+  [[nodiscard]] Handle find(std::uint64_t hash, const Matches& matches) const {
+    const auto found = slots_.find(Probe<Matches>{hash, matches});
+    return found != slots_.end() ? found->handle : Handle{};
+  }
+
   void clear() { slots_.clear(); }
   void reserve(std::size_t count) { slots_.reserve(count); }
   [[nodiscard]] std::size_t size() const { return slots_.size(); }

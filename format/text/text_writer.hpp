@@ -21,6 +21,9 @@ class TextWriter {
     /// Notes the shapes that this printer has not met. Call before `define`.
     void prepare(const Slice& slice);
 
+    /// If not, `define` has nothing to add for records.
+    [[nodiscard]] bool has_new_shapes() const { return !new_shapes_.empty(); }
+
     /// After `define`. Each run ends with its globals line.
     void write(const Slice& slice, Buffer& out) const;
 

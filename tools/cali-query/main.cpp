@@ -7,6 +7,7 @@
 #include "calql/parser.hpp"
 #include "query/flags.hpp"
 #include "query/help.hpp"
+#include "tools/cali-query/self_profile.hpp"
 #include "tools/common/tool.hpp"
 
 namespace caliq {
@@ -16,6 +17,7 @@ struct Arguments {
   QueryFlags flags;
   std::optional<std::string> query;
   std::optional<std::string> query_file;
+  std::optional<std::string> profile;
   std::string help_topic;
   bool lists_globals = false;
   bool lists_attributes = false;
@@ -46,7 +48,10 @@ void add_options(CLI::App& app, Arguments& arguments) {
                "Query the globals: a record for each run");
   app.add_flag("--list-attributes", arguments.lists_attributes,
                "Query the definitions of attributes");
-  app.add_option("-h,--help", arguments.help_topic, "Print this, or one of: " + help_topics())
+  add_text("-P,--caliper-config", arguments.profile, "CONFIG",
+           "Profile this run; see --help configs");
+  app.add_option("-h,--help", arguments.help_topic,
+                 "Print this, or one of: " + help_topics() + ", configs")
       ->expected(0, 1)
       ->type_name("[TOPIC]");
 
@@ -79,8 +84,11 @@ void run(Tool& tool, Arguments& arguments) {
   const CLI::App& app = tool.app();
   if (app.count("--help") > 0) {
     if (arguments.help_topic.empty()) throw CLI::CallForHelp();
-    return tool.open_output().write(help_on(arguments.help_topic));
+    const std::optional<std::string> recipes = help_on_recipes(arguments.help_topic);
+    return tool.open_output().write(recipes ? *recipes : help_on(arguments.help_topic));
   }
+  SelfProfile profile(arguments.profile);
+  profile.start_phase("Initialization");
   QueryFlags& flags = arguments.flags;
   flags.query = arguments.query        ? *arguments.query
                 : arguments.query_file ? read_query_file(*arguments.query_file)
@@ -91,13 +99,15 @@ void run(Tool& tool, Arguments& arguments) {
   const Subject subject = arguments.lists_attributes ? Subject::attributes
                           : arguments.lists_globals  ? Subject::globals
                                                      : Subject::records;
-  const QueryOptions options{tool.read_options(), subject, tool.output_path()};
+  const QueryOptions options{tool.read_options(), subject, tool.output_path(),
+                             [&] { profile.start_phase("Writing"); }};
 
   std::vector<Input> inputs = tool.inputs();
   if (arguments.query_file) inputs.push_back(describe_input(*arguments.query_file));
   Output& output = tool.open_output(inputs);
   if (arguments.query_file) inputs.pop_back();  // it was there only to be protected
   const calql::Query query = build_query(flags, inputs, options.read);
+  profile.start_phase("Processing");
   run_query(query, std::move(inputs), output, options);
 }
 

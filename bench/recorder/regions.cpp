@@ -1,0 +1,102 @@
+// Prints the nanoseconds that a region takes. It compiles against caliq and against Caliper, and
+// compare.py runs it with both.
+//
+//   regions literal|call|built|loop|clock REGIONS THREADS
+
+#include <caliper/cali.h>
+
+#include <array>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace {
+
+// Each of these does four regions.
+
+void literal() {
+  CALI_MARK_BEGIN("step");
+  CALI_MARK_BEGIN("forces");
+  CALI_MARK_BEGIN("hourglass control");
+  CALI_MARK_END("hourglass control");
+  CALI_MARK_END("forces");
+  CALI_MARK_BEGIN("positions");
+  CALI_MARK_END("positions");
+  CALI_MARK_END("step");
+}
+
+void call() {
+  cali_begin_region("step");
+  cali_begin_region("forces");
+  cali_begin_region("hourglass control");
+  cali_end_region("hourglass control");
+  cali_end_region("forces");
+  cali_begin_region("positions");
+  cali_end_region("positions");
+  cali_end_region("step");
+}
+
+/// One buffer holds each name in turn, so its address says nothing.
+void built() {
+  constexpr std::array<std::array<char, 24>, 4> names{
+      {{"step"}, {"forces"}, {"hourglass control"}, {"positions"}}};
+  std::array<char, 24> buffer{};
+  const auto name = [&](std::size_t index) { return (buffer = names[index]).data(); };
+  cali_begin_region(name(0));
+  cali_begin_region(name(1));
+  cali_begin_region(name(2));
+  cali_end_region(name(2));
+  cali_end_region(name(1));
+  cali_begin_region(name(3));
+  cali_end_region(name(3));
+  cali_end_region(name(0));
+}
+
+void loop() {
+  CALI_CXX_MARK_LOOP_BEGIN(steps, "steps");
+  for (int i = 0; i < 3; ++i) {
+    CALI_CXX_MARK_LOOP_ITERATION(steps, i);
+  }
+}
+
+/// The floor: two reads of the clock for each region.
+void clock_only() {
+  for (int i = 0; i < 8; ++i) {
+#ifdef __x86_64__
+    asm volatile("" : : "r"(__builtin_ia32_rdtsc()));
+#else
+    asm volatile("" : : "r"(std::chrono::steady_clock::now().time_since_epoch().count()));
+#endif
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::map<std::string, void (*)()> kinds{{"literal", literal},
+                                                {"call", call},
+                                                {"built", built},
+                                                {"loop", loop},
+                                                {"clock", clock_only}};
+  if (argc != 4 || kinds.count(argv[1]) == 0) {
+    std::fputs("usage: regions literal|call|built|loop|clock REGIONS THREADS\n", stderr);
+    return 2;
+  }
+  const long regions = std::atol(argv[2]);
+  const auto work = [step = kinds.at(argv[1]), regions] {
+    for (long done = 0; done < regions; done += 4) step();
+  };
+
+  CALI_CXX_MARK_FUNCTION;
+  const auto start = std::chrono::steady_clock::now();
+  std::vector<std::thread> others;
+  for (int i = 1; i < std::atoi(argv[3]); ++i) others.emplace_back(work);
+  work();
+  for (std::thread& other : others) other.join();
+  const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
+  std::printf("%.2f\n", time.count() / static_cast<double>(regions));
+}

@@ -1,0 +1,100 @@
+// Each call has three tiers: a literal that was seen here before, which is inline; other text that
+// was; and anything else, which may lock and allocate.
+
+#include <caliper/cali_annotations.h>
+
+#include <cstring>
+
+#include "recorder/api/variants.hpp"
+#include "recorder/core/guest.hpp"
+#include "recorder/runtime.hpp"
+
+namespace caliq::recorder {
+namespace {
+
+[[gnu::noinline]] void begin_by_text(const char* name, std::uint32_t key_id) {
+  Thread* known = current_thread;
+  const Path* path =
+      known != nullptr && name != nullptr ? known->paths.find(known->top(), key_id, name) : nullptr;
+  if (path != nullptr) return known->enter(path);
+  guarded([&] {
+    Thread& thread = this_thread();
+    thread.put(Op::begin, key_of(key_id), thread.intern(required(name, "the name of a region")));
+  });
+}
+
+[[gnu::always_inline]] inline void begin(const char* name, std::uint32_t key_id) {
+  Thread* thread = current_thread;
+  const Path* path = thread != nullptr ? thread->paths.guess(thread->top(), key_id, name) : nullptr;
+  if (path == nullptr || path->literal != name) [[unlikely]]
+    return begin_by_text(name, key_id);
+  thread->enter(path);
+}
+
+[[gnu::noinline]] void end_by_text(const char* name, const char* where, cali_id_t key_id) {
+  Thread* thread = current_thread;
+  const Path* path = thread != nullptr ? thread->top() : nullptr;
+  if (path != nullptr && name != nullptr && path->key_id == key_id &&
+      std::strcmp(path->name, name) == 0)
+    return thread->leave(path);
+  guarded([&] {
+    Thread& joined = this_thread();
+    joined.end(key_of(key_id), name, where);
+  });
+}
+
+[[gnu::always_inline]] inline void end(const char* name, const char* where, cali_id_t key_id) {
+  Thread* thread = current_thread;
+  const Path* path = thread != nullptr ? thread->top() : nullptr;
+  if (path == nullptr || path->key_id != key_id || (path->literal != name && name != nullptr))
+      [[unlikely]]
+    return end_by_text(name, where, key_id);
+  thread->leave(path);
+}
+
+}  // namespace
+}  // namespace caliq::recorder
+
+using namespace caliq::recorder;
+
+void cali_begin_region(const char* name) {
+  begin(name, CALIQ_REGION);
+}
+
+void cali_end_region(const char* name) {
+  end(name, nullptr, CALIQ_REGION);
+}
+
+void cali_begin_phase(const char* name) {
+  begin(name, CALIQ_PHASE);
+}
+
+void cali_end_phase(const char* name) {
+  end(name, nullptr, CALIQ_PHASE);
+}
+
+void cali_begin_comm_region(const char* name) {
+  begin(name, CALIQ_COMM_REGION);
+}
+
+void cali_end_comm_region(const char* name) {
+  end(name, nullptr, CALIQ_COMM_REGION);
+}
+
+void cali_begin_string(cali_id_t attribute, const char* value) {
+  if (attribute <= CALIQ_COMM_REGION) return begin(value, static_cast<std::uint32_t>(attribute));
+  caliq_begin(attribute, cali_make_variant_from_string(value));
+}
+
+void caliq_end(const char* name, const char* where, cali_id_t attribute) {
+  end(name, where, attribute);
+}
+
+void cali_end(cali_id_t attribute) {
+  end(nullptr, nullptr, attribute);
+}
+
+const char* cali_get_current_region_or(const char* otherwise) {
+  const Path* path = current_thread != nullptr ? current_thread->top() : nullptr;
+  return path != nullptr && path->depth > 0 ? path->name : otherwise;
+}

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "format/support/id_table.hpp"
+#include "recorder/core/path_tree.hpp"
+
+namespace caliq::recorder {
+
+/// A list of names, `match(names)`, `startswith(prefixes)` and `regex(expressions)`.
+class Patterns {
+ public:
+  Patterns() = default;
+
+  /// Throws an Error.
+  explicit Patterns(const std::string& list);
+
+  [[nodiscard]] bool empty() const { return names_.empty() && prefixes_.empty() && !expressions_; }
+  [[nodiscard]] bool match(std::string_view name) const;
+
+ private:
+  struct Expressions;
+
+  std::vector<std::string> names_;
+  std::vector<std::string> prefixes_;
+  std::shared_ptr<Expressions> expressions_;
+};
+
+/// Which annotations a channel measures.
+struct Filter {
+  bool follows_annotations = true;  ///< if not, only snapshots count
+  unsigned level = 0;
+  std::vector<std::string> triggers;  ///< the attributes that count; all if empty
+  Patterns included;
+  Patterns excluded;
+  Patterns branches;
+  bool is_main_thread_only = false;
+};
+
+/// A filter's answers for one thread, worked out once for each path.
+class Verdicts {
+ public:
+  Verdicts(const Filter& filter, bool is_main_thread)
+      : filter_(filter), is_shut_(filter.is_main_thread_only && !is_main_thread) {}
+
+  [[nodiscard]] bool is_shut() const { return is_shut_; }
+  bool passes(const Path& path) { return judge(path).passes; }
+
+  /// For an attribute that is no part of the path, and changes inside `path`.
+  bool passes(const Key& key, Value value, const Path& path);
+
+ private:
+  struct Verdict {
+    bool is_known = false;
+    bool passes = false;
+    bool is_in_branch = false;
+  };
+
+  Verdict judge(const Path& path);
+  [[nodiscard]] bool accepts(const Key& key, Value value) const;
+
+  const Filter& filter_;
+  bool is_shut_;
+  IdTable<Verdict> by_path_;
+};
+
+}  // namespace caliq::recorder

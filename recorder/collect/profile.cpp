@@ -1,0 +1,190 @@
+#include "recorder/collect/profile.hpp"
+
+#include <caliper/cali_annotations.h>
+
+#include <map>
+
+#include "recorder/collect/cursor.hpp"
+
+namespace caliq::recorder {
+namespace {
+
+constexpr std::string_view thread_id_name = "cali.thread_id";
+
+/// As a whole word.
+bool mentions(std::string_view text, std::string_view name) {
+  constexpr std::string_view borders = " \t\n,()=<>!\":%]";
+  const auto is_border = [&](std::size_t at) {
+    return at >= text.size() || borders.find(text[at]) != std::string_view::npos;
+  };
+  for (std::size_t at = text.find(name); at != std::string_view::npos;
+       at = text.find(name, at + 1)) {
+    if (is_border(at - 1) && is_border(at + name.size())) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+class Profile::ThreadProfile final : public Cursor {
+ public:
+  ThreadProfile(Profile& profile, const TrackOwner& owner)
+      : Cursor(owner, profile, profile.filter_,
+               [&profile](const Key& key) { return profile.splits_by(key); }),
+        profile_(profile) {}
+
+  void replay(std::span<const Event> events, const TimeScale& scale) override {
+    follow(events, scale, *this);
+  }
+
+  void on_enter(const Path& /*path*/) { charge(true); }
+
+  void on_leave(const Path& /*path*/) {
+    Place& place = charge(true);
+    // The iterations of a loop are its visits.
+    if (place.is_measured && std::exchange(place.iterations, 0) == 0)
+      place.row->visits.add(time_inside());
+  }
+
+  void on_change(Op op, const Key& key, Value /*value*/, const Held* old) {
+    if (!key.makes_events() && key.is(property::aggregatable)) return;
+    Place& place = charge(key.makes_events());
+    if (old == nullptr || !verdicts_.passes(key, old->value, *path_)) return;
+    const Nanoseconds time = now_ - old->since;
+    if (key.is_iteration && op == Op::end && place.is_measured && path_->key_id == loop_key_id) {
+      place.row->visits.add(time);
+      place.row->iterations.add(time);
+      place.row->most_iterations = std::max(place.row->most_iterations, ++place.iterations);
+    } else if (contexts_.current()->node != nullptr &&
+               contexts_.current()->node->attribute == key.attribute && path_->depth == 0) {
+      place.row->visits.add(time);
+    }
+  }
+
+  void on_mark(std::uint64_t snapshot) {
+    charge(snapshot == all_channels || snapshot == profile_.snapshot_);
+  }
+
+  void contribute(bool is_ending) override {
+    Rows& target = is_ending ? profile_.ended_ : profile_.result_;
+    const bool is_apart = mentions(profile_.queries_, thread_id_name);
+    for (auto& [where, row] : rolled_up()) {
+      const auto [path, values] = where;
+      if (path->depth > 0 && !verdicts_.passes(*path)) continue;
+      row.most_inclusive = row.inclusive;
+      row.threads = 1;
+      target[{path->own_node(), is_apart ? with_thread_id(values) : values}].add(row);
+    }
+    if (thread_id_ != 0 && !rows_.empty()) profile_.has_workers_ = true;
+  }
+
+  void clear() override {
+    rows_.clear();
+    places_ = {};
+  }
+
+ private:
+  static constexpr std::uint32_t loop_key_id = CALIQ_LOOP;
+
+  using Where = std::pair<const Path*, const Node*>;
+
+  /// What follows from a path, for as long as the context stays.
+  struct Place {
+    const Context* context = nullptr;
+    Row* row = nullptr;  ///< its own, or that of the nearest region around it that is measured
+    bool is_measured = false;
+    bool has_more = false;  ///< meters or metrics
+    std::uint64_t iterations = 0;
+  };
+
+  /// Gives the time since the last event to the current path.
+  Place& charge(bool samples_metrics) {
+    Place& place = places_[path_->id];
+    if (place.context != contexts_.current()) [[unlikely]]
+      locate(place);
+    place.row->stretches.add(take_time());
+    if (place.has_more) [[unlikely]]
+      charge_more(*place.row, samples_metrics);
+    return place;
+  }
+
+  void charge_more(Row& row, bool samples_metrics) {
+    for (const unsigned meter : meters_) entry_for(row.meters, meter).add(take_reading(meter));
+    if (!samples_metrics) return;
+    for (const std::uint32_t index : contexts_.current()->columns) {
+      const auto& [key, value, is_begun, depth, since] = values_.items()[index];
+      if (!is_metric(*key)) continue;
+      entry_for(row.metrics, key)
+          .add(value.type == Type::real ? static_cast<long double>(value.real())
+                                        : static_cast<long double>(value.integer()));
+    }
+  }
+
+  static bool is_metric(const Key& key) {
+    return key.is(property::aggregatable) && is_number(key.type());
+  }
+
+  void locate(Place& place) {
+    const Context* context = contexts_.current();
+    const auto holds_metric = [&](std::uint32_t index) {
+      return is_metric(*values_.items()[index].key);
+    };
+    place.has_more = !meters_.empty() ||
+                     std::any_of(context->columns.begin(), context->columns.end(), holds_metric);
+    const Context* before = std::exchange(place.context, context);
+    if (before != nullptr && before->node == context->node) return;
+
+    const Path* measured = path_;
+    while (measured->depth > 0 && !verdicts_.passes(*measured)) measured = measured->parent;
+    place.is_measured = measured == path_ && path_->depth > 0;
+    // A worker between its regions is idle, or at least at nothing that has a name.
+    const bool is_idle = measured->depth == 0 && thread_id_ != 0 && context->node == nullptr;
+    place.row = is_idle || verdicts_.is_shut() ? &unwanted_ : &rows_[{measured, context->node}];
+    place.row->first_seen = std::min(place.row->first_seen, now_);
+  }
+
+  /// The rows with their inclusive times, and rows for the regions around them.
+  [[nodiscard]] std::map<Where, Row> rolled_up() const {
+    std::map<Where, Row> rows = rows_;
+    std::vector<std::vector<Where>> by_depth;
+    for (const auto& [where, row] : rows) {
+      by_depth.resize(std::max<std::size_t>(by_depth.size(), where.first->depth + 1));
+      by_depth[where.first->depth].push_back(where);
+    }
+    for (std::size_t depth = by_depth.size(); depth-- > 0;) {
+      for (const Where& where : by_depth[depth]) {
+        Row& row = rows[where];
+        row.inclusive += row.stretches.sum;
+        if (depth <= 1) continue;
+        const auto [parent, is_new] = rows.try_emplace({where.first->parent, where.second});
+        if (is_new) by_depth[depth - 1].push_back(parent->first);
+        parent->second.inclusive += row.inclusive;
+        parent->second.first_seen = std::min(parent->second.first_seen, row.first_seen);
+      }
+    }
+    return rows;
+  }
+
+  const Node* with_thread_id(const Node* values) const {
+    Catalog::Editor editor = registry().catalog.edit();
+    return editor.node(values,
+                       editor.attribute({thread_id_name, Type::uint64, property::skip_events}),
+                       Value::of(std::uint64_t{thread_id_}));
+  }
+
+  Profile& profile_;
+  IdTable<Place> places_;
+  std::map<Where, Row> rows_;
+  Row unwanted_;
+};
+
+std::unique_ptr<Track> Profile::make_track(const TrackOwner& owner) {
+  return std::make_unique<ThreadProfile>(*this, owner);
+}
+
+bool Profile::splits_by(const Key& key) const {
+  if (key.is(property::aggregatable) && is_number(key.type())) return false;
+  return mentions(queries_, key.name) || (keeps_all_ && !key.is(property::as_value));
+}
+
+}  // namespace caliq::recorder

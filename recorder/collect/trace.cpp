@@ -1,0 +1,181 @@
+#include "recorder/collect/trace.hpp"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "recorder/collect/cursor.hpp"
+
+namespace caliq::recorder {
+namespace {
+
+/// Numbers go into columns: as nodes, a counter would make the catalog grow with the trace.
+bool is_node(const Key& key) {
+  return is_text(key.type()) || key.type() == Type::boolean || key.type() == Type::type;
+}
+
+}  // namespace
+
+class Trace::ThreadTrace final : public Cursor {
+ public:
+  ThreadTrace(Trace& trace, const TrackOwner& owner)
+      : Cursor(owner, trace, trace.filter_, is_node),
+        columns_(trace.columns_),
+        snapshot_(trace.snapshot_),
+        writer_(trace.file_) {}
+
+  void replay(std::span<const Event> events, const TimeScale& scale) override {
+    follow(events, scale, *this);
+    hand_over();
+    writer_.flush();
+  }
+
+  void on_enter(const Path& path) {
+    if (const Shape* shape = shape_for(Op::begin, path, 0)) finish(start(*shape));
+  }
+
+  void on_leave(const Path& path) {
+    const Shape* shape = shape_for(Op::end, path, 1);
+    if (shape == nullptr) return;
+    Cell* cell = start(*shape);
+    *cell++ = 1;
+    finish(put_inclusive(cell, time_inside()));
+  }
+
+  void on_change(Op op, const Key& key, Value value, const Held* old) {
+    if (op == Op::end && old == nullptr) return;
+    if (op == Op::end) value = old->value;
+    if (!verdicts_.passes(key, value, *path_)) return;
+    const bool is_column = columns_.events && !is_node(key);
+    Cell* cell = start(shape_of({op, &key, is_node(key) ? value : Value(), old != nullptr}));
+    if (is_column) *cell++ = value.cell;
+    if (op == Op::end) *cell++ = 1;
+    finish(old != nullptr ? put_inclusive(cell, now_ - old->since) : cell);
+  }
+
+  void on_mark(std::uint64_t snapshot) {
+    if ((snapshot == all_channels || snapshot == snapshot_) && !verdicts_.is_shut())
+      finish(start(shape_of({Op::mark, nullptr, {}, false})));
+  }
+
+ private:
+  /// What a record is about. Without a value, that is in a column.
+  struct Subject {
+    Op op;
+    const Key* key;
+    Value value;
+    bool ends_something;
+  };
+
+  struct Place {
+    const Context* context = nullptr;
+    const Shape* shape = nullptr;  ///< null if the region is not measured
+  };
+
+  const Shape* shape_for(Op op, const Path& path, unsigned side) {
+    Place& place = places_[2 * std::size_t{path.id} + side];
+    if (place.context != contexts_.current()) [[unlikely]] {
+      const Subject subject{op, path.key, path.node->value, op == Op::end};
+      place = {contexts_.current(), verdicts_.passes(path) ? &shape_of(subject) : nullptr};
+    }
+    return place.shape;
+  }
+
+  const Shape& shape_of(const Subject& subject) {
+    const std::uint64_t kind = static_cast<std::uint64_t>(subject.op) * 4 +
+                               (subject.ends_something ? 2 : 0) + (subject.value ? 1 : 0);
+    const Shape*& shape =
+        shapes_[{path_->own_node(), contexts_.current(), subject.key, subject.value.cell, kind}];
+    if (shape == nullptr) shape = &make_shape(subject);
+    return *shape;
+  }
+
+  /// `start`, the callers and `finish` write the cells in this order.
+  const Shape& make_shape(const Subject& subject) {
+    std::vector<const Node*> refs{path_->own_node(), contexts_.current()->node};
+    std::vector<const Attribute*> columns{&metric("cali.thread_id", Type::uint64)};
+    for (const std::uint32_t index : contexts_.current()->columns)
+      columns.push_back(values_.items()[index].key->attribute);
+    if (subject.key != nullptr && columns_.events) {
+      const char* verb = subject.op == Op::begin ? "begin#"
+                         : subject.op == Op::set ? "set#"
+                                                 : "end#";
+      const std::uint32_t kept =
+          subject.key->attribute->properties & ~(property::nested | property::aggregatable);
+      Catalog::Editor editor = registry().catalog.edit();
+      const Attribute& event =
+          editor.attribute({std::string("event.") + verb + subject.key->name, subject.key->type(),
+                            kept | property::skip_events});
+      subject.value ? refs.push_back(editor.node(nullptr, event, subject.value))
+                    : columns.push_back(&event);
+    }
+    if (subject.op == Op::end)
+      columns.push_back(&metric("region.count", Type::uint64, property::aggregatable));
+    if (subject.ends_something && columns_.inclusive) {
+      columns.push_back(
+          &metric("time.inclusive.duration.ns", Type::uint64, property::aggregatable));
+      if (columns_.units_per_second != 0)
+        columns.push_back(&metric("time.inclusive.duration", Type::real, property::aggregatable));
+    }
+    columns.push_back(&metric("time.offset.ns", Type::uint64));
+    columns.push_back(&metric("time.duration.ns", Type::uint64, property::aggregatable));
+    for (const unsigned meter : meters_)
+      columns.push_back(&metric(meter_name(meter), Type::uint64, property::aggregatable));
+    std::erase(refs, nullptr);
+    const Shape& shape = registry().catalog.edit().shape(refs, columns);
+    if (columns.size() > cells_.size()) {
+      hand_over();
+      cells_.resize(columns.size());
+    }
+    return shape;
+  }
+
+  Cell* start(const Shape& shape) {
+    if (record_count_ == records_.size() || cell_count_ + shape.columns.size() > cells_.size())
+        [[unlikely]]
+      hand_over();
+    Cell* cell = cells_.data() + cell_count_;
+    records_[record_count_++] = {&shape, cell};
+    cell_count_ += shape.columns.size();
+    *cell++ = thread_id_;
+    for (const std::uint32_t index : contexts_.current()->columns)
+      *cell++ = values_.items()[index].value.cell;
+    return cell;
+  }
+
+  Cell* put_inclusive(Cell* cell, Nanoseconds time) const {
+    if (!columns_.inclusive) return cell;
+    *cell++ = time;
+    if (columns_.units_per_second != 0)
+      *cell++ = Value::of(static_cast<double>(time) / (1e9 / columns_.units_per_second)).cell;
+    return cell;
+  }
+
+  void finish(Cell* cell) {
+    *cell++ = now_;
+    *cell++ = take_time();
+    for (const unsigned meter : meters_) *cell++ = take_reading(meter);
+  }
+
+  void hand_over() {
+    writer_.add({records_.data(), std::exchange(record_count_, 0)});
+    cell_count_ = 0;
+  }
+
+  const TraceColumns columns_;
+  const std::uint64_t snapshot_;
+  TraceFile::Writer writer_;
+  IdTable<Place> places_;  ///< for entering and for leaving each path
+  boost::unordered_flat_map<
+      std::tuple<const Node*, const Context*, const Key*, Cell, std::uint64_t>, const Shape*>
+      shapes_;
+
+  std::array<Record, 256> records_;
+  std::vector<Cell> cells_ = std::vector<Cell>(1536);
+  std::size_t record_count_ = 0;
+  std::size_t cell_count_ = 0;
+};
+
+std::unique_ptr<Track> Trace::make_track(const TrackOwner& owner) {
+  return std::make_unique<ThreadTrace>(*this, owner);
+}
+
+}  // namespace caliq::recorder

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "recorder/core/clock.hpp"
+#include "recorder/core/path_tree.hpp"
+
+namespace caliq::recorder {
+
+enum class Op : std::uint8_t {
+  enter,    ///< a Path
+  leave,    ///< a Path
+  begin,    ///< a Key, and the next entry holds the value
+  set,      ///< likewise
+  end,      ///< a Key
+  share,    ///< like `set`, or without a value like `end`, but it is no event of this thread's
+  reading,  ///< a meter's number; in place of the tick, what it counted since its last reading
+  mark,     ///< time has passed; with a Snapshot, a record is wanted
+};
+
+/// Which channels a mark asks for a record: none, all, or one, as `first_channel` plus its id.
+enum Snapshot : std::uint64_t { no_channel, all_channels, first_channel };
+
+/// An entry of a thread's log: all that an annotation costs while the program waits.
+struct Event {
+  static constexpr unsigned op_bits = 3;
+  static constexpr std::uint64_t op_mask = (1U << op_bits) - 1;
+
+  Tick tick;
+  std::uint64_t word;  ///< the Op, under an aligned address or a number
+
+  static Event of(Op op, const void* subject, Tick tick) {
+    return {tick, reinterpret_cast<std::uintptr_t>(subject) + static_cast<std::uint64_t>(op)};
+  }
+  static Event numbered(Op op, std::uint64_t number, Tick tick) {
+    return {tick, number << op_bits | static_cast<std::uint64_t>(op)};
+  }
+  static Event holding(Value value) { return {value.cell, static_cast<std::uint64_t>(value.type)}; }
+
+  [[nodiscard]] Op op() const { return static_cast<Op>(word & op_mask); }
+  [[nodiscard]] std::uint64_t number() const { return word >> op_bits; }
+  [[nodiscard]] Value value() const { return {static_cast<Type>(word), tick}; }
+
+  template <class Subject>
+  [[nodiscard]] const Subject& subject() const {
+    return *reinterpret_cast<const Subject*>(word & ~op_mask);  // NOLINT(performance-no-int-to-ptr)
+  }
+};
+
+/// A value of an attribute that is no part of the path.
+struct Held {
+  const Key* key = nullptr;
+  Value value;
+  bool is_begun = false;    ///< so it should be ended, which one that was set need not be
+  std::uint32_t depth = 0;  ///< of the path when it came
+  Nanoseconds since = 0;
+};
+
+/// The values that a thread holds, oldest first. A thread and those who replay its log each keep
+/// one, in step.
+class HeldValues {
+ public:
+  [[nodiscard]] const Held* innermost(const Key& key) const {
+    const auto found = std::find_if(items_.rbegin(), items_.rend(),
+                                    [&](const Held& held) { return held.key == &key; });
+    return found != items_.rend() ? &*found : nullptr;
+  }
+
+  /// Says from which index on the items have changed.
+  std::size_t apply(Op op, const Key& key, Value value, std::uint32_t depth, Nanoseconds now = 0) {
+    const Held* old = op == Op::begin ? nullptr : innermost(key);
+    const std::size_t index = old != nullptr ? old - items_.data() : items_.size();
+    if (old == nullptr) {
+      if (value) items_.push_back({&key, value, op == Op::begin, depth, now});
+    } else if (value) {
+      items_[index].value = value;
+      items_[index].since = now;
+    } else {
+      items_.erase(items_.begin() + static_cast<std::ptrdiff_t>(index));
+    }
+    return index;
+  }
+
+  void restart_at(Nanoseconds now) {
+    for (Held& held : items_) held.since = now;
+  }
+
+  [[nodiscard]] const std::vector<Held>& items() const { return items_; }
+
+ private:
+  std::vector<Held> items_;
+};
+
+}  // namespace caliq::recorder

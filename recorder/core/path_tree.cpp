@@ -1,0 +1,57 @@
+#include "recorder/core/path_tree.hpp"
+
+#include <cstring>
+
+#include "format/support/hash.hpp"
+#include "recorder/core/program_image.hpp"
+
+namespace caliq::recorder {
+namespace {
+
+std::uint64_t hash_of(const Path* parent, std::uint32_t key_id, std::string_view name) {
+  return mix(hash_bytes(name) + key_id, parent);
+}
+
+}  // namespace
+
+const Path* PathTree::find(const Path* parent, std::uint32_t key_id, const char* name) {
+  const Path* path = guess(parent, key_id, name);
+  if (path != nullptr && std::strcmp(path->name, name) == 0) return path;
+
+  const std::string_view text = name;
+  path = paths_.find(hash_of(parent, key_id, text), [&](const Path* known) {
+    return known->parent == parent && known->key_id == key_id && known->node->value.text() == text;
+  });
+  if (path == nullptr) return nullptr;
+  if (is_literal(name)) path->literal = name;
+  return guesses_[slot(parent, name)] = path;
+}
+
+const Path* PathTree::child(const Path* parent, const Key& key, Value value) {
+  const std::uint64_t hash = is_text(value.type) ? hash_of(parent, key.id, value.text())
+                                                 : mix(mix(value.cell, parent), &key);
+  return paths_.intern(
+      hash,
+      [&](const Path* known) {
+        return known->parent == parent && known->key == &key && known->node->value == value;
+      },
+      [&] {
+        const std::string text = to_string(value);
+        const char* name = arena_.copy(std::span(text.c_str(), text.size() + 1)).data();
+        const Node* node = registry().catalog.edit().node(parent->node, *key.attribute, value);
+        return arena_.make(Path{parent, name, key.id, is_worker_ && parent->depth == 0,
+                                static_cast<std::uint32_t>(paths_.size()), parent->depth + 1, name,
+                                &key, node});
+      });
+}
+
+const Path* PathTree::root(const Node* anchor) {
+  return paths_.intern(
+      mix(hash_seed, anchor),
+      [&](const Path* known) { return known->depth == 0 && known->node == anchor; },
+      [&] {
+        return arena_.make(Path{.id = static_cast<std::uint32_t>(paths_.size()), .node = anchor});
+      });
+}
+
+}  // namespace caliq::recorder

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "format/support/arena.hpp"
+#include "format/support/intern_table.hpp"
+#include "recorder/core/registry.hpp"
+
+namespace caliq::recorder {
+
+/// A region, as reached through the regions around it. Only `literal` ever changes, and only the
+/// thread that owns the path looks at that.
+struct Path {
+  const Path* parent = nullptr;  ///< null for a root
+  /// An address that is known to hold the name for good; `name` until a literal has been seen.
+  mutable const char* literal = "";
+  std::uint32_t key_id = ~0U;
+  bool follows_main = false;  ///< it is an outermost region of a worker
+  std::uint32_t id = 0;
+  std::uint32_t depth = 0;  ///< 0 for a root
+  const char* name = "";
+  const Key* key = nullptr;
+  /// The whole path in the catalog. A worker's root has the path that it hangs under.
+  const Node* node = nullptr;
+
+  /// What a record made here carries.
+  [[nodiscard]] const Node* own_node() const { return depth > 0 ? node : nullptr; }
+};
+
+/// The paths that one thread has taken.
+class PathTree {
+ public:
+  explicit PathTree(bool is_worker) : is_worker_(is_worker) {}
+
+  /// The child that this address named last time, if it is still remembered. The text there may
+  /// have changed since, unless the address is the child's `literal`.
+  [[nodiscard]] const Path* guess(const Path* parent, std::uint32_t key_id,
+                                  const char* name) const {
+    const Path* path = guesses_[slot(parent, name)];
+    return path != nullptr && path->parent == parent && path->key_id == key_id ? path : nullptr;
+  }
+
+  /// A child that exists, or null. It takes no lock and allocates nothing.
+  const Path* find(const Path* parent, std::uint32_t key_id, const char* name);
+
+  /// `value` has the key's type; text is in the catalog.
+  const Path* child(const Path* parent, const Key& key, Value value);
+
+  const Path* root(const Node* anchor);
+
+ private:
+  static constexpr unsigned slot_bits = 11;
+
+  static std::size_t slot(const Path* parent, const char* name) {
+    const std::uintptr_t both =
+        (reinterpret_cast<std::uintptr_t>(parent) << 20) + reinterpret_cast<std::uintptr_t>(name);
+    return both * 0x9e3779b97f4a7c15U >> (64 - slot_bits);
+  }
+
+  std::array<const Path*, std::size_t{1} << slot_bits> guesses_{};
+  InternTable<const Path*> paths_;
+  Arena arena_;
+  bool is_worker_;
+};
+
+}  // namespace caliq::recorder

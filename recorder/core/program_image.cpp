@@ -1,0 +1,87 @@
+#include "recorder/core/program_image.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/auxv.h>
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+namespace caliq::recorder {
+namespace {
+
+struct Range {
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+
+  [[nodiscard]] bool contains(std::uintptr_t address) const {
+    return address - begin < end - begin;
+  }
+};
+
+template <std::size_t Capacity>
+struct Ranges {
+  std::array<Range, Capacity> items{};
+  std::size_t count = 0;
+
+  void add(Range range) {
+    if (count < Capacity) items[count++] = range;
+  }
+  std::span<Range> all() { return {items.data(), count}; }
+};
+
+constinit Ranges<512> constants;
+constinit Ranges<8> system_code;
+
+struct Walk {
+  std::array<std::uintptr_t, 2> system_functions;
+  std::uintptr_t loader;
+  bool is_permanent = true;
+};
+
+int visit_object(dl_phdr_info* object, std::size_t /*size*/, void* context) {
+  Walk& walk = *static_cast<Walk*>(context);
+  const bool is_loader = walk.loader != 0 && object->dlpi_addr == walk.loader;
+  for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0) continue;
+    const std::uintptr_t begin = object->dlpi_addr + segment.p_vaddr;
+    const Range range{begin, begin + segment.p_memsz};
+    if (walk.is_permanent) constants.add(range);
+    const bool is_system = is_loader || range.contains(walk.system_functions[0]) ||
+                           range.contains(walk.system_functions[1]);
+    if (is_system && (segment.p_flags & PF_X) != 0) system_code.add(range);
+  }
+  // Objects are listed in the order of loading, so none before the loader came from dlopen.
+  if (is_loader || walk.loader == 0) walk.is_permanent = false;
+  return 0;
+}
+
+std::uintptr_t address_of(const char* function) {
+  return reinterpret_cast<std::uintptr_t>(dlsym(RTLD_DEFAULT, function));
+}
+
+}  // namespace
+
+void map_program_image() {
+  Walk walk{{address_of("malloc"), address_of("gnu_get_libc_version")}, getauxval(AT_BASE)};
+  dl_iterate_phdr(visit_object, &walk);
+  const std::span<Range> ranges = constants.all();
+  std::sort(ranges.begin(), ranges.end(), [](Range a, Range b) { return a.begin < b.begin; });
+}
+
+bool is_literal(const char* text) {
+  const auto address = reinterpret_cast<std::uintptr_t>(text);
+  const std::span<Range> ranges = constants.all();
+  const auto found = std::partition_point(ranges.begin(), ranges.end(),
+                                          [&](Range range) { return range.end <= address; });
+  return found != ranges.end() && found->contains(address);
+}
+
+bool is_system_code(std::uintptr_t address) {
+  const std::span<Range> ranges = system_code.all();
+  return std::any_of(ranges.begin(), ranges.end(),
+                     [&](Range range) { return range.contains(address); });
+}
+
+}  // namespace caliq::recorder

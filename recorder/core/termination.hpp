@@ -1,0 +1,12 @@
+#pragma once
+
+namespace caliq::recorder {
+
+/// Has SIGTERM call `finish` before it ends the process, unless the program handles or ignores
+/// that signal. A handler that the program sets later takes over.
+void finish_on_termination(void (*finish)());
+
+/// For a program that reaches its exit while the signal is being put off.
+void end_if_terminating();
+
+}  // namespace caliq::recorder

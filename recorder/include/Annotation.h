@@ -1,0 +1,2 @@
+/* Early programs include this header without its folder. */
+#include "caliper/Annotation.h"

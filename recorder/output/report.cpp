@@ -1,0 +1,236 @@
+#include "recorder/output/report.hpp"
+
+#include <algorithm>
+
+#include "query/bind/scope.hpp"
+#include "query/query.hpp"
+#include "recorder/core/guest.hpp"
+
+namespace caliq::recorder {
+namespace {
+
+calql::Term parse_format(const std::string& text) {
+  return parse_query("format " + text).format.value_or(calql::Term{});
+}
+
+bool is_for_people(const calql::Term& format) {
+  const std::string& name = format.word.text;
+  return name == "tree" || name == "table" || name == "expand" || name == "format";
+}
+
+std::string suffix_for(const calql::Term& format) {
+  return is_for_people(format) ? ".txt" : format.word.text.starts_with("json") ? ".json" : ".cali";
+}
+
+void add_to_list(std::string& list, std::string_view item) {
+  list.append(list.empty() ? "" : ",").append(item);
+}
+
+/// Adds the records of `part` to `whole` under `spot.channel`, and gives their metrics' names.
+std::string add_spot_channel(Table& whole, const Table& part, std::string_view channel) {
+  Catalog::Editor editor = registry().catalog.edit();
+  const Attribute& tag = editor.attribute({"spot.channel", Type::string, property::skip_events});
+  std::vector<Name> metrics;
+  std::string names;
+  for (const Record& record : part.records) {
+    const Shape& shape = *record.shape;
+    std::vector<const Node*> refs(shape.refs.begin(), shape.refs.end());
+    refs.push_back(editor.text_node(nullptr, tag, channel));
+    whole.add(editor.shape_like(shape, refs), {record.cells, shape.columns.size()});
+    for (const Attribute* column : shape.columns) {
+      if (!column->is(property::aggregatable) && !column->alias) continue;
+      if (column->is(property::hidden) || contains(metrics, column->name)) continue;
+      metrics.push_back(column->name);
+      add_to_list(names, column->name.text());
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+std::string in_directory(const std::string& directory, const std::string& name) {
+  return directory.empty() || is_standard_stream(name) || name.starts_with('/')
+             ? name
+             : directory + '/' + name;
+}
+
+std::string format_named(const std::string& name) {
+  return name == "hatchet" || name == "text" ? "cali" : name;
+}
+
+calql::Query parse_report_query(const std::string& text) {
+  calql::Query query = parse_query(text);
+  if (!query.format) query.format = parse_format("table");
+  return query;
+}
+
+Needs needs_of(const calql::Query& query) {
+  const Plan plan = bind(query, registry().catalog, {});
+  Needs needs{"count", !plan.aggregation || plan.aggregation->keys.all_nodes};
+  for (const auto& names : {plan.request.columns, plan.request.inherited}) {
+    for (const Name name : names) add_to_list(needs.names, name.text());
+  }
+  return needs;
+}
+
+void Report::Stages::add(const std::string& local_clauses, const std::string& cross_clauses) {
+  if (!local.empty()) local += ' ' + local_clauses;
+  if (!cross.empty()) cross += ' ' + cross_clauses;
+}
+
+Report::Report(const Settings& settings, const std::vector<std::string>& counters, bool reads_trace)
+    : shows_summary_(settings.flag("CALI_REPORT_SUMMARY").value_or(true)),
+      shows_series_(settings.flag("CALI_REPORT_SERIES").value_or(true)),
+      job_{registry().catalog, 1, say_once} {
+  choose_queries(settings, counters, reads_trace);
+  // A recipe's queries name what a run may well lack.
+  if (is_recipe_) job_.warn = [](const std::string&) {};
+  const std::string path = choose_output(settings);
+  needs_ = needs_of(formatted(main_.local));
+  for (const std::string& text : {main_.cross, series_.local, series_.cross}) {
+    if (!text.empty()) add_to_list(needs_.names, needs_of(formatted(text)).names);
+  }
+  const std::string option_prefix = std::string(Settings::global_prefix) + "opts:";
+  for (const auto& [name, value] : settings.values) {
+    if (name.starts_with(option_prefix) && value == "true")
+      add_to_list(enabled_options_, name.substr(option_prefix.size()));
+  }
+  destination_ = std::make_unique<Destination>(
+      path, Destination::Options{settings.flag("CALI_REPORT_APPEND")});
+}
+
+void Report::choose_queries(const Settings& settings, const std::vector<std::string>& counters,
+                            bool reads_trace) {
+  main_.local = settings.text("CALI_REPORT_CUSTOM_CONFIG");
+  if (!main_.local.empty()) return;
+  main_ = {settings.text("CALI_REPORT_CONFIG"), settings.text("CALI_REPORT_CROSS_CONFIG")};
+  series_ = {settings.text("CALI_SERIES_CONFIG"), settings.text("CALI_SERIES_CROSS_CONFIG")};
+  const std::string layout = settings.text("CALI_REPORT_LAYOUT");
+  layout_ = layout == "loops" ? Layout::loops : layout == "spot" ? Layout::spot : Layout::plain;
+  is_recipe_ =
+      settings.flag("CALI_REPORT_IS_RECIPE") == true && !reads_trace && !main_.local.empty();
+  if (!is_recipe_) return;
+
+  main_.add(settings.text("CALI_REPORT_CLAUSES"), settings.text("CALI_REPORT_CROSS_CLAUSES"));
+  if (layout_ == Layout::loops) series_.add(settings.text("CALI_REPORT_CLAUSES"), "");
+  for (const std::string& counter : counters) {
+    const auto total_of = [&](const std::string& operand) {
+      return "select sum(\"" + operand + "\") as \"" + counter + '"';
+    };
+    for (Stages* stages : {&main_, &series_})
+      stages->add(total_of(counter), total_of("sum#" + counter));
+  }
+}
+
+std::string Report::choose_output(const Settings& settings) {
+  const std::string usual = settings.text("CALI_REPORT_DEFAULT_FORMAT", "table");
+  std::string path = settings.text("CALI_REPORT_FILENAME");
+  const std::optional<calql::Term> own = parse_query(main_.local + ' ' + main_.cross).format;
+  std::string format = format_named(settings.text("CALI_REPORT_FORMAT"));
+  if (format.empty() && !own) {
+    format = path.ends_with(".cali")   ? "cali"
+             : path.ends_with(".json") ? (usual == "cali" ? "json-split" : "json")
+                                       : usual;
+  }
+  format_ = own && format.empty() ? *own : parse_format(format);
+  if (format_.word.text == "tree" || format_.word.text == "table") {
+    if (const std::string width = settings.text("CALI_REPORT_COLUMN_WIDTH"); !width.empty())
+      format_.arguments.push_back({{"column-width=" + width}});
+    if (settings.flag("CALI_REPORT_PRINT_GLOBALS") == true)
+      format_.arguments.push_back({{"print-globals"}});
+  }
+
+  const std::string suffix = suffix_for(format_);
+  if (path.empty()) path = usual == "cali" ? unique_name() + suffix : "stdout";
+  if (settings.flag("CALI_REPORT_ADD_SUFFIX") == true && !is_standard_stream(path) &&
+      !path.starts_with("/dev/") && !path.ends_with(suffix)) {
+    path += suffix;
+  }
+  return in_directory(settings.text("CALI_REPORT_DIRECTORY"), path);
+}
+
+calql::Query Report::formatted(const std::string& text) const {
+  calql::Query query = parse_query(text);
+  query.format = format_;
+  return query;
+}
+
+Table Report::reduce(const Stages& stages, const Table& input) const {
+  Table local = evaluate(job_, parse_query(stages.local), input);
+  return stages.cross.empty() ? std::move(local) : evaluate(job_, parse_query(stages.cross), local);
+}
+
+void Report::print_plain(const Stages& stages, const Table& input, Output& output) const {
+  if (stages.cross.empty()) return print(job_, formatted(stages.local), input, output);
+  print(job_, formatted(stages.cross), reduce({stages.local, ""}, input), output);
+}
+
+void Report::print_loops(const Table& loops, Output& output) const {
+  if (!is_for_people(format_)) return print_plain(shows_series_ ? series_ : main_, loops, output);
+  if (shows_summary_) {
+    output.write("\nLoop summary:\n------------\n\n");
+    print_plain(main_, loops, output);
+  }
+  std::vector<const Node*> names;
+  for (const Record& record : loops.records) add_once(names, record.shape->refs.front());
+  for (const Node* name : shows_series_ ? names : std::vector<const Node*>()) {
+    Table loop;
+    loop.globals = loops.globals;
+    std::copy_if(loops.records.begin(), loops.records.end(), std::back_inserter(loop.records),
+                 [&](const Record& record) { return record.shape->refs.front() == name; });
+    output.write("\nIteration summary (" + to_string(name->value) + "):\n-----------------\n\n");
+    print_plain(series_, loop, output);
+  }
+}
+
+void Report::print_spot(const Stages& stages, const Measurements& measurements,
+                        Output& output) const {
+  Table whole;
+  const bool has_series = enabled_options_.find("timeseries") != std::string::npos;
+  const std::string metrics =
+      add_spot_channel(whole, reduce(stages, measurements.profile), "regionprofile");
+  const std::string series_metrics =
+      has_series ? add_spot_channel(whole, reduce(series_, measurements.loops), "timeseries") : "";
+
+  std::vector<Global> globals;
+  measurements.profile.globals.for_each_entry([&](const Attribute& attribute, Value value) {
+    globals.emplace(globals.begin(), attribute.name.text(), value);
+  });
+  const auto add = [&](const char* name, std::string_view text) {
+    globals.emplace_back(name, registry().text(text));
+  };
+  add("spot.metrics", metrics);
+  add("spot.timeseries.metrics", series_metrics);
+  add("spot.options", enabled_options_);
+  add("spot.channels", has_series ? "regionprofile,timeseries" : "regionprofile");
+  globals.emplace_back("spot.format.version", Value::of(std::int64_t{2}));
+  whole.globals = registry().globals(globals);
+  print(job_, formatted(""), whole, output);
+}
+
+void Report::write(const Measurements& measurements) {
+  destination_->start_piece();
+  // Totals that the next flush will include would be counted twice by whoever reads the file.
+  if (!is_for_people(format_) && !measurements.is_cleared) destination_->start_provisional();
+  if (measurements.trace != nullptr)
+    return measurements.trace->query(formatted(main_.local), *destination_);
+
+  Stages stages = main_;
+  if (is_recipe_ && measurements.has_workers) {
+    const auto columns = [](const std::string& prefix) {
+      return "select max(" + prefix + "thread.time) as \"Max time/thread\" unit sec, max(" +
+             prefix + "thread.count) as Threads unit count";
+    };
+    stages.add(columns(""), columns("max#"));
+  }
+  StringOutput output;
+  switch (layout_) {
+    case Layout::plain: print_plain(stages, measurements.profile, output); break;
+    case Layout::loops: print_loops(measurements.loops, output); break;
+    case Layout::spot: print_spot(stages, measurements, output); break;
+  }
+  destination_->write(output.text);
+}
+
+}  // namespace caliq::recorder

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "calql/ast.hpp"
+#include "format/compact/compact_writer.hpp"
+#include "format/text/text_writer.hpp"
+#include "recorder/core/registry.hpp"
+#include "recorder/output/destination.hpp"
+
+namespace caliq::recorder {
+
+/// One file that all threads write their records to, as they go. After a failed write, which is
+/// reported, it drops everything.
+class TraceFile {
+ public:
+  /// One thread's side, which does the encoding.
+  class Writer {
+   public:
+    explicit Writer(TraceFile& file) : file_(file) {}
+
+    void add(std::span<const Record> records);
+
+    /// All that was added is in the file afterwards.
+    void flush();
+
+   private:
+    TraceFile& file_;
+    compact::Block block_;
+    compact::BlockEncoder encoder_;
+    compact::EncodedBlock encoded_;
+    TextWriter::Printer printer_;
+    Buffer text_;
+  };
+
+  /// Without a `pattern` the file is temporary, and is there for `query`. Throws an Error.
+  TraceFile(const std::optional<std::string>& pattern, bool is_text, std::vector<Global> globals);
+
+  /// Makes it a whole file. Unless `is_last`, later records take the place of that ending.
+  void end(bool is_last);
+
+  /// Runs a query over a temporary file.
+  void query(const calql::Query& query, Output& output);
+  void clear();
+
+  [[nodiscard]] bool is_temporary() const { return destination_->pattern().empty(); }
+
+  /// In the child of a fork.
+  void restart_in_child();
+
+ private:
+  template <class Write>
+  void write(const Write& write);
+  void write_ending();
+  void write_description();
+  void reset_encodings();
+
+  const bool is_text_;
+  const std::vector<Global> globals_;
+  std::mutex mutex_;
+  std::unique_ptr<Destination> destination_;
+  std::optional<compact::BlockWriter> blocks_;
+  TextWriter lines_;
+  std::atomic<std::uint64_t> described_version_ = 0;
+  std::atomic<bool> has_failed_ = false;
+};
+
+}  // namespace caliq::recorder

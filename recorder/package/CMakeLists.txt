@@ -1,0 +1,40 @@
+# What is installed, under the names that build systems know Caliper by.
+
+# The static library is one object in which only the API is global, as in the shared one. A program
+# with its own copy of Boost or fmt then has nothing to clash with.
+set(whole ${CMAKE_CURRENT_BINARY_DIR}/caliper.o)
+set(static_library ${PROJECT_BINARY_DIR}/lib/libcaliper.a)
+add_custom_command(OUTPUT ${static_library}
+  COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${whole} $<TARGET_OBJECTS:caliq_recorder>
+          $<TARGET_FILE:caliq_query> $<TARGET_FILE:caliq_calql> $<TARGET_FILE:caliq_format>
+  COMMAND ${CMAKE_OBJCOPY} --wildcard -G "cali_*" -G "caliq_*" ${whole}
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/lib
+  COMMAND ${CMAKE_AR} rcs ${static_library} ${whole}
+  DEPENDS $<TARGET_OBJECTS:caliq_recorder> caliq_query caliq_calql caliq_format
+  COMMENT "Linking the static library libcaliper.a"
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_custom_target(caliper_static ALL DEPENDS ${static_library})
+
+# Paths are relative, so that an installation can be moved.
+set(package_directory ${CMAKE_INSTALL_DATADIR}/cmake/caliper)
+set(prefix ${CMAKE_INSTALL_PREFIX})
+file(RELATIVE_PATH package_to_include ${prefix}/${package_directory} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+file(RELATIVE_PATH package_to_lib ${prefix}/${package_directory} ${CMAKE_INSTALL_FULL_LIBDIR})
+file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+set(static_dependencies ${zstd_LINK_LIBRARIES} ${utf8proc_LINK_LIBRARIES} ${ZLIB_LIBRARIES})
+list(JOIN static_dependencies " " static_flags)
+file(STRINGS ../include/caliper/caliper-config.h api_version REGEX "define CALIPER_VERSION")
+string(REGEX MATCH "[0-9.]+" api_version ${api_version})
+
+include(CMakePackageConfigHelpers)
+configure_file(caliper-config.cmake.in caliper-config.cmake @ONLY)
+configure_file(caliper.pc.in caliper.pc @ONLY)
+write_basic_package_version_file(caliper-config-version.cmake
+  VERSION ${api_version} COMPATIBILITY SameMajorVersion)
+
+install(DIRECTORY ../include/ TYPE INCLUDE)
+install(FILES ${static_library} TYPE LIB)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/caliper.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/caliper-config.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/caliper-config-version.cmake
+        DESTINATION ${package_directory})
