@@ -17,6 +17,14 @@ bool is_cut_header(std::string_view bytes) {
   return may_start(magic, file_header_size) || may_start(BlockHeader::marker, BlockHeader::size);
 }
 
+void require_known_version(unsigned stated, const std::string& name, std::uint64_t offset) {
+  if (stated <= version) return;
+  throw Error(location(name, offset),
+              fmt::format("this is version {} of the compact format, and this caliq reads up to "
+                          "version {}; a newer caliq can read it",
+                          stated, version));
+}
+
 }  // namespace
 
 BlockFinder::Found BlockFinder::next() {
@@ -26,12 +34,7 @@ BlockFinder::Found BlockFinder::next() {
     std::array<char, BlockHeader::size> buffer{};
     const std::string_view bytes(buffer.data(), bytes_->read(offset_, buffer));
     if (const auto stated = parse_file_header(bytes)) {
-      if (*stated > version) {
-        throw Error(location(*name_, offset_),
-                    fmt::format("this is version {} of the compact format, and this caliq reads up "
-                                "to version {}; a newer caliq can read it",
-                                *stated, version));
-      }
+      require_known_version(*stated, *name_, offset_);
       if (is_inside_file_ && !found.follows_damage) warn_of_cut(found);
       is_inside_file_ = found.starts_file = true;
       offset_ += file_header_size;

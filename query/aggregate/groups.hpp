@@ -60,7 +60,7 @@ class Groups {
   explicit Groups(const AggregationPlan& plan);
 
   /// The group with this key, added if need be. Call `make_room` before its states are used.
-  std::uint32_t find_or_add(std::span<const std::uint64_t> key);
+  std::uint32_t find_or_add(std::span<const std::uint64_t> wanted);
   void make_room();
 
   /// Combines all states of `other` into these, where `merges` say.

@@ -114,8 +114,8 @@ void run(Tool& tool, Arguments& arguments) {
 }  // namespace
 }  // namespace caliq
 
-int main(int argc,
-         char** argv) {  // NOLINT(bugprone-exception-escape): only if an option is misdeclared
+// NOLINTNEXTLINE(bugprone-exception-escape): only if an option is misdeclared
+int main(int argc, char** argv) {
   caliq::Tool tool("cali-query", "Filters, aggregates and prints the records of .cali files.");
   caliq::Arguments arguments;
   caliq::add_options(tool.app(), arguments);

@@ -4,8 +4,8 @@
 #include "query/stat/statistics.hpp"
 #include "tools/common/tool.hpp"
 
-int main(int argc,
-         char** argv) {  // NOLINT(bugprone-exception-escape): only if an option is misdeclared
+// NOLINTNEXTLINE(bugprone-exception-escape): only if an option is misdeclared
+int main(int argc, char** argv) {
   caliq::Tool tool("cali-stat", "Counts the records, nodes and values of .cali files.");
   caliq::StatOptions options;
   tool.app().add_flag("-r,--reuse-statistics", options.shows_reuse,
