@@ -99,6 +99,10 @@ class JsonSplitFormatter final : public Formatter {
                    attribute->is(property::as_value));
       }
     }
+    // Hatchet takes the first column for this one.
+    std::stable_partition(columns_.begin(), columns_.end(), [](const SplitColumn& column) {
+      return column.title.text() == "Node order";
+    });
     if (!nested.empty())
       add_column(selection.path() != nullptr ? selection.path()->title() : "path", nested, false);
   }
