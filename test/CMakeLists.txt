@@ -21,10 +21,12 @@ target_link_libraries(caliq_test_support PUBLIC caliq_query GTest::gtest PRIVATE
 add_dependencies(caliq_test_support cali-query cali-stat)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-  calql/*_test.cpp format/*_test.cpp query/*_test.cpp tools/*_test.cpp)
+  calql/*_test.cpp format/*_test.cpp query/*_test.cpp recorder/*_test.cpp tools/*_test.cpp)
 add_executable(caliq_tests ${sources})
 target_link_libraries(caliq_tests PRIVATE caliq_test_support caliq::format GTest::gtest_main)
 gtest_discover_tests(caliq_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+
+add_subdirectory(recorder)
 
 if(CALIQ_FUZZERS)
   add_subdirectory(fuzz)

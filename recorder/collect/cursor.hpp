@@ -57,6 +57,9 @@ class Cursor : public Track {
   /// Since the current path was entered.
   [[nodiscard]] Nanoseconds time_inside() const { return now_ - entered_[path_->depth]; }
 
+  /// When `take_time` was last called.
+  [[nodiscard]] Nanoseconds stretch_start() const { return taken_; }
+
   /// Since the last call.
   Nanoseconds take_time() { return now_ - std::exchange(taken_, now_); }
   std::uint64_t take_reading(unsigned meter) { return std::exchange(readings_[meter], 0); }

@@ -56,7 +56,7 @@ class Profile::ThreadProfile final : public Cursor {
       place.row->iterations.add(time);
       place.row->most_iterations = std::max(place.row->most_iterations, ++place.iterations);
     } else if (contexts_.current()->node != nullptr &&
-               contexts_.current()->node->attribute == key.attribute && path_->depth == 0) {
+               contexts_.current()->node->attribute == key.attribute) {
       place.row->visits.add(time);
     }
   }
@@ -140,7 +140,7 @@ class Profile::ThreadProfile final : public Cursor {
     // A worker between its regions is idle, or at least at nothing that has a name.
     const bool is_idle = measured->depth == 0 && thread_id_ != 0 && context->node == nullptr;
     place.row = is_idle || verdicts_.is_shut() ? &unwanted_ : &rows_[{measured, context->node}];
-    place.row->first_seen = std::min(place.row->first_seen, now_);
+    place.row->first_seen = std::min(place.row->first_seen, stretch_start());
   }
 
   /// The rows with their inclusive times, and rows for the regions around them.

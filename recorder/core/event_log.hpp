@@ -15,8 +15,9 @@ namespace caliq::recorder {
 /// thread that holds `mutex` may replay what has been published; only the owner empties the log.
 class EventLog {
  public:
-  /// Small enough to stay in a core's cache, large enough to make a good block of a trace.
-  static constexpr std::uint32_t capacity = 1 << 14;
+  /// Small enough to stay in a core's cache, large enough to make a good block of a trace. Not a
+  /// power of two: the columns of a regular loop would then all fall on the same cache sets.
+  static constexpr std::uint32_t capacity = 14'983;
 
   /// Past the capacity, room for one annotation with its readings.
   static constexpr std::uint32_t slack = 128;

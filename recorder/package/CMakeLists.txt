@@ -7,6 +7,8 @@ set(static_library ${PROJECT_BINARY_DIR}/lib/libcaliper.a)
 add_custom_command(OUTPUT ${static_library}
   COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${whole} $<TARGET_OBJECTS:caliq_recorder>
           $<TARGET_FILE:caliq_query> $<TARGET_FILE:caliq_calql> $<TARGET_FILE:caliq_format>
+  # A "unique" symbol can be made local only by way of a weak one.
+  COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol "_Z*" ${whole}
   COMMAND ${CMAKE_OBJCOPY} --wildcard -G "cali_*" -G "caliq_*" ${whole}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/lib
   COMMAND ${CMAKE_AR} rcs ${static_library} ${whole}

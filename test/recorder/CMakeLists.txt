@@ -1,0 +1,19 @@
+foreach(program annotate api_use)
+  add_executable(${program} programs/${program}.cpp)
+  target_link_libraries(${program} PRIVATE caliper Threads::Threads)
+  add_dependencies(caliq_tests ${program})
+endforeach()
+
+if(CALIQ_PAPI AND PAPI_INCLUDE_DIR AND PAPI_LIBRARY)
+  add_library(fake_papi MODULE programs/fake_papi.cpp)
+  target_include_directories(fake_papi SYSTEM PRIVATE ${PAPI_INCLUDE_DIR})
+  set_target_properties(fake_papi PROPERTIES
+    CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  add_dependencies(caliq_tests fake_papi)
+endif()
+
+# A program that is not built with a sanitizer cannot link a library that is.
+if(NOT CALIQ_SANITIZERS)
+  add_test(NAME recorder/package
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+endif()

@@ -1,0 +1,58 @@
+#!/usr/bin/env bash
+# Installs a build, and builds the examples against it in each way that applications do.
+set -euo pipefail
+source=$1 build=$2
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+examples=$source/examples/recorder
+strict=(-Wall -Wextra -pedantic -Werror)
+
+fail() { echo "FAILED: $*" >&2; exit 1; }
+reports() { "$1" 'runtime-report(output=stdout,region.count)' | grep -E '^ +relax .* 50 $' >/dev/null || fail "$1 reports"; }
+
+cmake --install "$build" --prefix "$work/first" >/dev/null
+mv first prefix
+lib=$(dirname "$(find "$work/prefix" -name libcaliper.a)")
+export PKG_CONFIG_PATH=$lib/pkgconfig
+
+cmake -S "$examples" -B cmake -DCMAKE_PREFIX_PATH="$work/prefix" \
+  -DCMAKE_C_FLAGS="${strict[*]}" -DCMAKE_CXX_FLAGS="${strict[*]}" >/dev/null
+cmake --build cmake >/dev/null
+reports cmake/heat_c
+reports cmake/heat_cpp
+
+mkdir spellings
+cat >spellings/CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.10)
+project(spellings C)
+find_package(Caliper 2.8 REQUIRED)
+find_package(CALIPER REQUIRED)
+find_file(header caliper/cali.h PATHS \${caliper_INCLUDE_DIR} NO_DEFAULT_PATH REQUIRED)
+add_executable(static $examples/heat.c)
+target_link_libraries(static caliper-static)
+END
+cmake -S spellings -B spellings/build -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
+cmake --build spellings/build >/dev/null
+reports spellings/build/static
+if ldd spellings/build/static | grep libcaliper; then fail "the static program loads the library"; fi
+
+cc -std=c99 "$examples/heat.c" -I prefix/include -L "$lib" -lcaliper -Wl,-rpath,"$lib" -o plain
+reports ./plain
+message=$(./plain 'spot(' 2>&1 >/dev/null) || true
+[[ $message == *"parenthesis is not closed"* ]] || fail "the C manager's message: $message"
+
+read -ra flags <<<"$(pkg-config --cflags --libs --static caliper)"
+cc "$examples/heat.c" "${flags[@]/#-lcaliper/-l:libcaliper.a}" -o by_pkg_config
+reports ./by_pkg_config
+
+cc -std=c99 "${strict[@]}" -DCALI_DISABLE -O1 "$examples/heat.c" -I prefix/include -o disabled_c
+c++ -std=c++11 "${strict[@]}" -DCALI_DISABLE -O1 "$examples/heat.cpp" -I prefix/include -o disabled_cpp
+for program in disabled_c disabled_cpp; do
+  [[ $("./$program" runtime-report 2>&1) == "middle: "* ]] || fail "$program prints more than its result"
+  if grep -q relax "$program"; then fail "$program keeps the name of a region"; fi
+done
+
+foreign=$({ nm -D --defined-only "$lib/libcaliper.so"; nm -g --defined-only "$lib/libcaliper.a"; } |
+  awk 'NF == 3 && $3 !~ /^caliq?_/')
+[[ -z $foreign ]] || fail "symbols beside the API are exported: $foreign"

@@ -1,0 +1,156 @@
+// Annotates as its arguments say, so that a test shows the program beside its output.
+//
+//   +a  -a  a              begin, end, or both
+//   3[ ... ]               repeat                 4{ ... }     in threads, and join them
+//   loop=name:3[ ... ]     a marked loop          phase=a[ ... ]
+//   fork[ ... ]            in a child, and wait   detach[ ... ]   in a thread that is left running
+//   word=argument          see `commands`
+
+#include <caliper/cali-manager.h>
+#include <caliper/cali.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <ctime>
+#include <functional>
+#include <span>
+#include <thread>
+
+namespace {
+
+using Words = std::span<char* const>;
+using Text = const std::string&;
+
+std::string before(Text text, char mark) {
+  return text.substr(0, text.find(mark));
+}
+
+std::string after(Text text, char mark) {
+  return text.find(mark) == std::string::npos ? "" : text.substr(text.find(mark) + 1);
+}
+
+cali::ConfigManager& manager() {
+  static cali::ConfigManager instance;
+  return instance;
+}
+
+void spin(long milliseconds) {
+  const auto used = [] {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec * 1'000'000 + time.tv_nsec / 1000;
+  };
+  for (const long end = used() + 1000 * milliseconds; used() < end;) {
+  }
+}
+
+void touch(std::size_t megabytes) {
+  const std::size_t size = megabytes << 20;
+  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  madvise(pages, size, MADV_NOHUGEPAGE);
+  memset(pages, 1, size);
+  munmap(pages, size);
+}
+
+void churn() {
+  std::vector<std::string> texts(64);
+  for (std::size_t i = 0;; ++i) std::string(2000 + i % 3000, 'x').swap(texts[i * 7 % 64]);
+}
+
+void configure(Text text) {
+  if (!manager().add(text.c_str())) std::cerr << "error: " << manager().error_msg() << '\n';
+}
+
+void set(Text pair, int properties) {
+  cali::Annotation(before(pair, ':').c_str(), properties).set(std::stol(after(pair, ':')));
+}
+
+const std::map<std::string, std::function<void(Text)>> commands{
+    {"sleep", [](Text milliseconds) { usleep(1000 * std::stoi(milliseconds)); }},
+    {"spin", [](Text milliseconds) { spin(std::stol(milliseconds)); }},
+    {"touch", [](Text megabytes) { touch(std::stoul(megabytes)); }},
+    {"churn", [](Text) { churn(); }},
+    {"set", [](Text pair) { set(pair, 0); }},
+    {"share", [](Text pair) { set(pair, CALI_ATTR_SCOPE_PROCESS); }},
+    {"metric",
+     [](Text pair) {
+       set(pair, CALI_ATTR_ASVALUE | CALI_ATTR_AGGREGATABLE | CALI_ATTR_SKIP_EVENTS);
+     }},
+    {"unset", [](Text name) { cali_end_byname(name.c_str()); }},
+    {"global",
+     [](Text pair) {
+       cali_set_global_string_byname(before(pair, ':').c_str(), after(pair, ':').c_str());
+     }},
+    {"config", configure},
+    {"start", [](Text) { manager().start(); }},
+    {"stop", [](Text) { manager().stop(); }},
+    {"flush", [](Text) { manager().flush(); }},
+    {"run", [](Text command) { std::ignore = std::system(command.c_str()); }},
+    {"chdir", [](Text path) { std::ignore = chdir(path.c_str()); }},
+    {"close-files", [](Text) { closefrom(3); }},
+    {"raise", [](Text number) { std::raise(std::stoi(number)); }},
+    {"handle", [](Text number) { std::signal(std::stoi(number), [](int) {}); }},
+    {"exit", [](Text) { std::exit(0); }},
+    {"quit", [](Text) { _exit(0); }},
+};
+
+void run(Words words);
+
+void run_block(Text head, Words block) {
+  const std::string argument = after(head.substr(0, head.size() - 1), '=');
+  if (head.starts_with("loop=")) {
+    CALI_CXX_MARK_LOOP_BEGIN(marked, before(argument, ':').c_str());
+    for (int i = 0, count = std::stoi(after(argument, ':')); i < count; ++i) {
+      CALI_CXX_MARK_LOOP_ITERATION(marked, i);
+      run(block);
+    }
+    CALI_CXX_MARK_LOOP_END(marked);
+  } else if (head.starts_with("phase=")) {
+    CALI_MARK_PHASE_BEGIN(argument.c_str());
+    run(block);
+    CALI_MARK_PHASE_END(argument.c_str());
+  } else if (head == "fork[") {
+    if (fork() != 0) return void(wait(nullptr));
+    run(block);
+    std::exit(0);
+  } else if (head == "detach[") {
+    std::thread(run, block).detach();
+  } else if (head.ends_with('{')) {
+    std::vector<std::jthread> threads(std::stoul(head));
+    for (std::jthread& thread : threads) thread = std::jthread(run, block);
+  } else {
+    for (long count = std::stol(head); count > 0; --count) run(block);
+  }
+}
+
+int nesting(std::string_view word) {
+  return word.ends_with('[') || word.ends_with('{') ? 1 : word == "]" || word == "}" ? -1 : 0;
+}
+
+void run(Words words) {
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    const char* word = words[at];
+    if (nesting(word) > 0) {
+      const std::size_t first = at + 1;
+      for (int depth = 1; depth > 0;) depth += nesting(words[++at]);
+      run_block(word, words.subspan(first, at - first));
+    } else if (word[0] == '+') {
+      CALI_MARK_BEGIN(word + 1);
+    } else if (word[0] == '-') {
+      CALI_MARK_END(word + 1);
+    } else if (const auto command = commands.find(before(word, '=')); command != commands.end()) {
+      command->second(after(word, '='));
+    } else {
+      CALI_CXX_MARK_SCOPE(word);
+    }
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  run({argv + 1, argv + argc});
+}
