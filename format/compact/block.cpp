@@ -37,12 +37,8 @@ std::size_t Block::add(std::span<const Record> records) {
   std::size_t taken = 0;
   for (; taken < records.size() && !is_full(); ++taken) {
     const Record record = records[taken];
-    Known known = known_[record.shape->id];
-    if (known.number == 0) known = add_shape(*record.shape);
-    sequence_.push_back(known.number - 1);
-    if (cell_count_ + known.width > cells_.size())
-      cells_.resize(cell_count_ + cell_count_ / 2 + known.width);
-    Cell* cells = cells_.data() + std::exchange(cell_count_, cell_count_ + known.width);
+    Cell* cells = add_row(*record.shape);
+    const Known known = known_[record.shape->id];
     for (std::size_t slot = 0; slot < known.width; ++slot) {
       Cell cell = record.cells[slot];
       if (known.has_text && is_text(record.shape->columns[slot]->type)) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "format/context.hpp"
@@ -24,6 +25,17 @@ class Block {
 
   /// Adds records until the block is full, and says how many it took.
   std::size_t add(std::span<const Record> records);
+
+  /// Adds one record of a shape without text columns, and gives the place for its values.
+  Cell* add_row(const Shape& shape) {
+    Known known = known_[shape.id];
+    if (known.number == 0) [[unlikely]]
+      known = add_shape(shape);
+    sequence_.push_back(known.number - 1);
+    if (cell_count_ + known.width > cells_.size()) [[unlikely]]
+      cells_.resize(cell_count_ + cell_count_ / 2 + known.width);
+    return cells_.data() + std::exchange(cell_count_, cell_count_ + known.width);
+  }
 
   /// The records so far belong to this run, and later ones to the next.
   void end_run(const Run& run);
