@@ -1,7 +1,7 @@
 // Prints the nanoseconds that a region takes. It compiles against caliq and against Caliper, and
 // compare.py runs it with both.
 //
-//   regions literal|call|built|loop|clock REGIONS THREADS
+//   regions literal|call|built|shuffled|loop|clock REGIONS THREADS
 
 #include <caliper/cali.h>
 
@@ -56,6 +56,19 @@ void built() {
   cali_end_region(name(0));
 }
 
+/// Names of 64 kernels, in an order that cannot be foreseen.
+void shuffled() {
+  thread_local std::uint64_t random = 1;
+  std::array<char, 16> name{"kernel_00"};
+  for (int i = 0; i < 4; ++i) {
+    random = random * 6364136223846793005U + 1;
+    name[7] = static_cast<char>('0' + (random >> 61));
+    name[8] = static_cast<char>('0' + (random >> 58) % 8);
+    cali_begin_region(name.data());
+    cali_end_region(name.data());
+  }
+}
+
 void loop() {
   CALI_CXX_MARK_LOOP_BEGIN(steps, "steps");
   for (int i = 0; i < 3; ++i) {
@@ -77,13 +90,11 @@ void clock_only() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)()> kinds{{"literal", literal},
-                                                {"call", call},
-                                                {"built", built},
-                                                {"loop", loop},
-                                                {"clock", clock_only}};
+  const std::map<std::string, void (*)()> kinds{{"literal", literal}, {"call", call},
+                                                {"built", built},     {"shuffled", shuffled},
+                                                {"loop", loop},       {"clock", clock_only}};
   if (argc != 4 || kinds.count(argv[1]) == 0) {
-    std::fputs("usage: regions literal|call|built|loop|clock REGIONS THREADS\n", stderr);
+    std::fputs("usage: regions literal|call|built|shuffled|loop|clock REGIONS THREADS\n", stderr);
     return 2;
   }
   const long regions = std::atol(argv[2]);

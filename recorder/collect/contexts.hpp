@@ -18,6 +18,7 @@ struct Context {
   /// The others, as indexes into HeldValues; of one attribute, only the innermost.
   std::vector<std::uint32_t> columns = {};
   std::uint32_t size = 0;
+  mutable const Context* last_child = nullptr;
 };
 
 /// Follows a HeldValues, and gives equal states the same Context.

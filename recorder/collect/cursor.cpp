@@ -19,17 +19,22 @@ const Context* Contexts::child(const HeldValues& values) {
   const auto matches = [&](const Context* known) {
     return known->parent == current_ && known->key == &key && known->cell == cell;
   };
-  return index_.intern(mix(mix(cell + key.id, hash_seed), current_), matches, [&] {
-    Context context{current_, &key, cell, current_->node, current_->columns, current_->size + 1};
-    if (is_node) {
-      context.node = registry().catalog.edit().node(context.node, *key.attribute, held.value);
-    } else {
-      std::erase_if(context.columns,
-                    [&](std::uint32_t index) { return values.items()[index].key == &key; });
-      context.columns.push_back(current_->size);
-    }
-    return &all_.emplace_back(std::move(context));
-  });
+  if (current_->last_child != nullptr && matches(current_->last_child)) return current_->last_child;
+  return current_->last_child =
+             index_.intern(mix(mix(cell + key.id, hash_seed), current_), matches, [&] {
+               Context context{current_,          &key, cell, current_->node, current_->columns,
+                               current_->size + 1};
+               if (is_node) {
+                 context.node =
+                     registry().catalog.edit().node(context.node, *key.attribute, held.value);
+               } else {
+                 std::erase_if(context.columns, [&](std::uint32_t index) {
+                   return values.items()[index].key == &key;
+                 });
+                 context.columns.push_back(current_->size);
+               }
+               return &all_.emplace_back(std::move(context));
+             });
 }
 
 Cursor::Cursor(const TrackOwner& owner, const Collector& collector, const Filter& filter,

@@ -24,7 +24,6 @@ class Trace::ThreadTrace final : public Cursor {
 
   void replay(std::span<const Event> events, const TimeScale& scale) override {
     follow(events, scale, *this);
-    hand_over();
     writer_.flush();
   }
 
@@ -89,7 +88,7 @@ class Trace::ThreadTrace final : public Cursor {
   }
 
   /// `start`, the callers and `finish` write the cells in this order.
-  const Shape& make_shape(const Subject& subject) {
+  [[gnu::noinline]] const Shape& make_shape(const Subject& subject) {
     std::vector<const Node*> refs{path_->own_node(), contexts_.current()->node};
     std::vector<const Attribute*> columns{&metric("cali.thread_id", Type::uint64)};
     for (const std::uint32_t index : contexts_.current()->columns)
@@ -120,21 +119,11 @@ class Trace::ThreadTrace final : public Cursor {
     for (const unsigned meter : meters_)
       columns.push_back(&metric(meter_name(meter), Type::uint64, property::aggregatable));
     std::erase(refs, nullptr);
-    const Shape& shape = registry().catalog.edit().shape(refs, columns);
-    if (columns.size() > cells_.size()) {
-      hand_over();
-      cells_.resize(columns.size());
-    }
-    return shape;
+    return registry().catalog.edit().shape(refs, columns);
   }
 
-  Cell* start(const Shape& shape) {
-    if (record_count_ == records_.size() || cell_count_ + shape.columns.size() > cells_.size())
-        [[unlikely]]
-      hand_over();
-    Cell* cell = cells_.data() + cell_count_;
-    records_[record_count_++] = {&shape, cell};
-    cell_count_ += shape.columns.size();
+  [[gnu::always_inline]] Cell* start(const Shape& shape) {
+    Cell* cell = writer_.add(shape);
     *cell++ = thread_id_;
     for (const std::uint32_t index : contexts_.current()->columns)
       *cell++ = values_.items()[index].value.cell;
@@ -155,11 +144,6 @@ class Trace::ThreadTrace final : public Cursor {
     for (const unsigned meter : meters_) *cell++ = take_reading(meter);
   }
 
-  void hand_over() {
-    writer_.add({records_.data(), std::exchange(record_count_, 0)});
-    cell_count_ = 0;
-  }
-
   const TraceColumns columns_;
   const std::uint64_t snapshot_;
   TraceFile::Writer writer_;
@@ -167,11 +151,6 @@ class Trace::ThreadTrace final : public Cursor {
   boost::unordered_flat_map<
       std::tuple<const Node*, const Context*, const Key*, Cell, std::uint64_t>, const Shape*>
       shapes_;
-
-  std::array<Record, 256> records_;
-  std::vector<Cell> cells_ = std::vector<Cell>(1536);
-  std::size_t record_count_ = 0;
-  std::size_t cell_count_ = 0;
 };
 
 std::unique_ptr<Track> Trace::make_track(const TrackOwner& owner) {

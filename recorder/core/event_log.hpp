@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <concepts>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -24,12 +25,13 @@ class EventLog {
 
   // For the owner, without the mutex.
 
-  /// Appends, unless the log is full or wants attention.
-  bool try_append(Event event) {
-    const std::uint32_t size = size_.load(std::memory_order_relaxed);
+  /// Appends an event and what goes with it, unless the log is full or wants attention.
+  bool try_append(Event event, std::same_as<Event> auto... more) {
+    std::uint32_t size = size_.load(std::memory_order_relaxed);
     if (size >= capacity || event.tick >= deadline_.load(std::memory_order_relaxed)) return false;
-    events_[size] = event;
-    size_.store(size + 1, std::memory_order_release);
+    events_[size++] = event;
+    ((events_[size++] = more), ...);
+    size_.store(size, std::memory_order_release);
     return true;
   }
 

@@ -15,14 +15,17 @@ std::uint64_t hash_of(const Path* parent, std::uint32_t key_id, std::string_view
 }  // namespace
 
 const Path* PathTree::find(const Path* parent, std::uint32_t key_id, const char* name) {
-  const Path* path = guess(parent, key_id, name);
-  if (path != nullptr && std::strcmp(path->name, name) == 0) return path;
+  const Path* last = guess(parent, key_id, name);
+  const Path* path = last != nullptr && last->successor != nullptr ? last->successor : last;
+  if (path != nullptr && std::strcmp(path->name, name) == 0)
+    return guesses_[slot(parent, name)] = path;
 
   const std::string_view text = name;
   path = paths_.find(hash_of(parent, key_id, text), [&](const Path* known) {
     return known->parent == parent && known->key_id == key_id && known->node->value.text() == text;
   });
   if (path == nullptr) return nullptr;
+  if (last != nullptr) last->successor = path != last ? path : nullptr;
   if (is_literal(name)) path->literal = name;
   return guesses_[slot(parent, name)] = path;
 }

@@ -9,8 +9,8 @@
 
 namespace caliq::recorder {
 
-/// A region, as reached through the regions around it. Only `literal` ever changes, and only the
-/// thread that owns the path looks at that.
+/// A region, as reached through the regions around it. Only the two hints ever change, and only the
+/// thread that owns the path looks at those.
 struct Path {
   const Path* parent = nullptr;  ///< null for a root
   /// An address that is known to hold the name for good; `name` until a literal has been seen.
@@ -23,6 +23,8 @@ struct Path {
   const Key* key = nullptr;
   /// The whole path in the catalog. A worker's root has the path that it hangs under.
   const Node* node = nullptr;
+  /// The sibling whose name came next at the same address, where that was not this one again.
+  mutable const Path* successor = nullptr;
 
   /// What a record made here carries.
   [[nodiscard]] const Node* own_node() const { return depth > 0 ? node : nullptr; }

@@ -135,9 +135,4 @@ void Roster::restart_in_child() {
   if (current_thread != nullptr) current_thread->restart();
 }
 
-Roster& roster() {
-  static Roster& instance = *new Roster;
-  return instance;
-}
-
 }  // namespace caliq::recorder

@@ -72,6 +72,9 @@ class Roster {
 };
 
 /// Made on first use, and never destroyed.
-Roster& roster();
+inline Roster& roster() {
+  static Roster& instance = *new Roster;
+  return instance;
+}
 
 }  // namespace caliq::recorder

@@ -68,7 +68,8 @@ const Path* Thread::follow_main(const Path* path) {
 
 void Thread::record(Event event, const Value* value) {
   if (!log.is_allocated()) return;
-  if (value == nullptr && meters.empty() && log.try_append(event)) return;
+  if (value != nullptr ? log.try_append(event, Event::holding(*value)) : log.try_append(event))
+    return;
   pending_.clear();
   meters.read(pending_);
   pending_.push_back(event);

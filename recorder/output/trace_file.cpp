@@ -45,24 +45,36 @@ void TraceFile::write(const Write& write) {
   }
 }
 
-void TraceFile::Writer::add(std::span<const Record> records) {
-  if (records.empty() || file_.has_failed_) return;
-  if (!file_.is_text_) return compact::fill(block_, {records}, [&] { flush(); });
-  // The definitions go out at once, since another thread may use them before this one flushes.
-  printer_.prepare({records});
+Cell* TraceFile::Writer::add_slowly(const Shape& shape) {
+  constexpr std::size_t most_lines = 2048;
+  if (block_.is_full() || records_.size() == most_lines) flush();
+  if (!file_.is_text_) return block_.add_row(shape);
+  Cell* cells = cells_.allocate<Cell>(shape.columns.size());
+  records_.push_back({&shape, cells});
+  return cells;
+}
+
+void TraceFile::Writer::flush_text() {
+  const Slice slice{records_};
+  text_.clear();
+  printer_.prepare(slice);
+  // The definitions go out at once, since another thread may use them before this one writes.
   if (printer_.has_new_shapes()) {
     file_.write([&] {
-      Buffer definitions;
-      file_.lines_.define(printer_, definitions);
-      file_.destination_->write(definitions.view());
+      file_.lines_.define(printer_, text_);
+      file_.destination_->write(text_.view());
     });
+    text_.clear();
   }
-  printer_.write({records}, text_);
+  printer_.write(slice, text_);
+  file_.write([&] { file_.destination_->write(text_.view()); });
 }
 
 void TraceFile::Writer::flush() {
-  if (!text_.empty()) file_.write([&] { file_.destination_->write(text_.view()); });
-  text_.clear();
+  if (file_.has_failed_) block_.clear();
+  if (!records_.empty() && !file_.has_failed_) flush_text();
+  records_.clear();
+  cells_.reset();
   if (block_.empty()) return;
   const std::uint64_t version = registry().globals_version();
   if (file_.described_version_.exchange(version) != version)

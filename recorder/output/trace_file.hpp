@@ -20,16 +20,29 @@ class TraceFile {
    public:
     explicit Writer(TraceFile& file) : file_(file) {}
 
-    void add(std::span<const Record> records);
+    /// Adds a record, and gives the place for its values, of which none is text.
+    Cell* add(const Shape& shape) {
+      if (!file_.is_text_ && shape.columns.size() <= narrow) [[likely]]
+        return block_.add_row(shape);
+      return add_slowly(shape);
+    }
 
     /// All that was added is in the file afterwards.
     void flush();
 
    private:
+    /// A thread's whole log of records with so many columns does not fill a block.
+    static constexpr std::size_t narrow = 32;
+
+    Cell* add_slowly(const Shape& shape);
+    void flush_text();
+
     TraceFile& file_;
     compact::Block block_;
     compact::BlockEncoder encoder_;
     compact::EncodedBlock encoded_;
+    Arena cells_;
+    std::vector<Record> records_;
     TextWriter::Printer printer_;
     Buffer text_;
   };
