@@ -1,11 +1,10 @@
-// Makes a test of each .test file, and another for each further encoding of its inputs.
+// Makes a test of each .test file, and another with its inputs in the compact encoding.
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <filesystem>
 
-#include "query/output/formatter.hpp"
 #include "test/support/case_file.hpp"
 
 namespace caliq::test {
@@ -32,10 +31,7 @@ std::vector<Variant> all_variants() {
   std::vector<Variant> variants;
   for (const fs::path& path : paths) {
     variants.push_back({path, ""});
-    if (read_case_file(path).is_text_only) continue;
-    for (const Format* format : formats()) {
-      if (format->name == "compact") variants.push_back({path, "compact"});
-    }
+    if (!read_case_file(path).is_text_only) variants.push_back({path, "compact"});
   }
   return variants;
 }
