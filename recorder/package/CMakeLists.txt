@@ -4,8 +4,11 @@
 # with its own copy of Boost or fmt then has nothing to clash with.
 set(whole ${CMAKE_CURRENT_BINARY_DIR}/caliper.o)
 set(static_library ${PROJECT_BINARY_DIR}/lib/libcaliper.a)
+# With clang, CMAKE_LINKER may be lld, which may lack --force-group-allocation.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-prog-name=ld.bfd
+                OUTPUT_VARIABLE gnu_linker OUTPUT_STRIP_TRAILING_WHITESPACE)
 add_custom_command(OUTPUT ${static_library}
-  COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${whole} $<TARGET_OBJECTS:caliq_recorder>
+  COMMAND ${gnu_linker} -r --force-group-allocation -o ${whole} $<TARGET_OBJECTS:caliq_recorder>
           $<TARGET_FILE:caliq_query> $<TARGET_FILE:caliq_calql> $<TARGET_FILE:caliq_format>
   # A "unique" symbol can be made local only by way of a weak one.
   COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol "_Z*" ${whole}
