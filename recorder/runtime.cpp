@@ -28,6 +28,11 @@ struct State {
 constinit std::mutex state_mutex;
 constinit std::atomic<bool> is_started = false;
 
+class StateLock {
+  Uninterrupted uninterrupted_;
+  std::lock_guard<std::mutex> lock_{state_mutex};
+};
+
 /// Never destroyed, since annotations may come at any time.
 State& state() {
   static State& instance = *new State;
@@ -47,7 +52,7 @@ void attempt(const Action& action) {
 void finish(Channel::Ending ending) {
   if (!is_started) return;
   guarded([&] {
-    const std::lock_guard lock(state_mutex);
+    const StateLock lock;
     state().has_finished = true;
     const auto channels = std::exchange(state().channels, {});
     std::size_t open = 0;
@@ -66,6 +71,7 @@ void finish(Channel::Ending ending) {
 
 /// The child gets every lock in a known state. Counters are closed, since it would share them.
 void before_fork() {
+  const Uninterrupted uninterrupted;
   guarded([] {
     if (current_thread != nullptr) current_thread->mark(no_channel);
   });
@@ -83,6 +89,7 @@ void before_fork() {
 }
 
 void after_fork(bool is_child) {
+  const Uninterrupted uninterrupted;
   message_mutex().unlock();
   if (is_child) ClaimedFile::disown_all();
   ClaimedFile::list_mutex().unlock();
@@ -133,14 +140,14 @@ void add_default_channels() {
 }  // namespace
 
 bool change_defaults(const std::function<void(Defaults&)>& change) {
-  const std::lock_guard lock(state_mutex);
+  const StateLock lock;
   if (!is_started) change(state().defaults);
   return !is_started;
 }
 
 void start() {
   if (is_started) return;
-  const std::lock_guard lock(state_mutex);
+  const StateLock lock;
   if (is_started) return;
   roster();
   pthread_atfork(
@@ -161,12 +168,12 @@ Thread& join_thread() {
 
 std::uint64_t create_channel(const std::string& name, const Settings& settings, bool is_active) {
   start();
-  const std::lock_guard lock(state_mutex);
+  const StateLock lock;
   return add_channel(name, settings, is_active);
 }
 
 void delete_channel(std::uint64_t id) {
-  const std::lock_guard lock(state_mutex);
+  const StateLock lock;
   const auto entry = state().channels.extract(id);
   if (!entry) return;
   entry.mapped()->stop();
@@ -174,14 +181,14 @@ void delete_channel(std::uint64_t id) {
 }
 
 void with_channel(std::uint64_t id, const std::function<void(Channel&)>& use) {
-  const std::lock_guard lock(state_mutex);
+  const StateLock lock;
   if (const auto found = state().channels.find(id); found != state().channels.end())
     use(*found->second);
 }
 
 void flush_default_channels(bool clears) {
   start();
-  const std::lock_guard lock(state_mutex);
+  const StateLock lock;
   for (const auto& entry : state().channels) {
     if (entry.first < state().default_channels) attempt([&] { entry.second->flush(clears); });
   }

@@ -12,6 +12,7 @@
 #include "calql/diagnostics.hpp"
 #include "calql/parser.hpp"
 #include "format/io/file.hpp"
+#include "recorder/core/guest.hpp"
 
 namespace caliq::recorder {
 namespace {
@@ -148,6 +149,7 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 }
 
 std::string read_text_file(const std::string& path) {
+  const Uninterrupted uninterrupted;
   const File file = File::open(path, O_RDONLY);
   std::string text;
   std::array<char, 4096> buffer{};

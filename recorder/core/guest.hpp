@@ -2,6 +2,8 @@
 
 // The manners of a library inside someone else's program: it says what went wrong, and goes on.
 
+#include <pthread.h>
+
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -52,6 +54,19 @@ Result guarded(Result otherwise, const Action& action) noexcept {
   return otherwise;
 }
 
+/// While it lives, the thread cannot be cancelled. Whatever may make a system call needs one,
+/// since a cancellation would have to unwind through `guarded`.
+class Uninterrupted {
+ public:
+  Uninterrupted() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &hosts_state_); }
+  Uninterrupted(const Uninterrupted&) = delete;
+  Uninterrupted& operator=(const Uninterrupted&) = delete;
+  ~Uninterrupted() { pthread_setcancelstate(hosts_state_, nullptr); }
+
+ private:
+  int hosts_state_ = 0;
+};
+
 /// While it lives, a write to a closed pipe or past a size limit fails and raises no signal.
 class QuietWrites {
  public:
@@ -61,6 +76,7 @@ class QuietWrites {
   ~QuietWrites();
 
  private:
+  Uninterrupted uninterrupted_;
   sigset_t hosts_mask_{};
 };
 

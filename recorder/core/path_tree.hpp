@@ -15,8 +15,8 @@ struct Path {
   const Path* parent = nullptr;  ///< null for a root
   /// An address that is known to hold the name for good; `name` until a literal has been seen.
   mutable const char* literal = "";
-  std::uint32_t key_id = ~0U;
-  bool follows_main = false;  ///< it is an outermost region of a worker
+  std::uint32_t key_id = 0xfefefefe;  ///< in a root, no id that a program could come by
+  bool follows_main = false;          ///< it is an outermost region of a worker
   std::uint32_t id = 0;
   std::uint32_t depth = 0;  ///< 0 for a root
   const char* name = "";

@@ -24,6 +24,7 @@ Thread& Roster::join() {
 /// This runs after the destructors of the thread's own thread_local objects.
 void Roster::on_thread_end(void* thread) {
   guarded([&] {
+    const Uninterrupted uninterrupted;
     auto* ending = static_cast<Thread*>(thread);
     ending->mark(no_channel);
     current_thread = nullptr;
@@ -46,6 +47,7 @@ void Roster::announce() {
 }
 
 void Roster::synchronise(Thread& thread) {
+  const Uninterrupted uninterrupted;
   const std::lock_guard lock(mutex_);
   thread.adopt(active_, shared_);
 }

@@ -70,6 +70,7 @@ void Thread::record(Event event, const Value* value) {
   if (!log.is_allocated()) return;
   if (value != nullptr ? log.try_append(event, Event::holding(*value)) : log.try_append(event))
     return;
+  const Uninterrupted uninterrupted;
   pending_.clear();
   meters.read(pending_);
   pending_.push_back(event);

@@ -167,6 +167,18 @@ void pool() {
   worker.join();
 }
 
+/// The request is pending while the thread writes its blocks, and must wait for the program.
+void cancelled() {
+  pthread_t thread{};
+  const auto work = [](void*) -> void* {
+    pthread_cancel(pthread_self());
+    for (int i = 0; i < 9000; ++i) CALI_CXX_MARK_SCOPE("work");
+    return nullptr;
+  };
+  pthread_create(&thread, nullptr, work, nullptr);
+  pthread_join(thread, nullptr);
+}
+
 void manager() {
   cali::ConfigManager manager;
   cali::ConfigManager::argmap_t extras;
@@ -195,6 +207,7 @@ int main(int /*argc*/, char** argv) {
                                                {"reused-buffer", reused_buffer},
                                                {"team", team},
                                                {"pool", pool},
+                                               {"cancelled", cancelled},
                                                {"manager", manager}};
   uses.at(argv[1])();
 }
