@@ -1,5 +1,5 @@
-// Prints the nanoseconds that a region takes. It compiles against caliq and against Caliper, and
-// compare.py runs it with both.
+// Prints the nanoseconds that a region takes, and the peak memory in kilobytes. It compiles
+// against caliq and against Caliper, and compare.py runs it with both.
 //
 //   regions literal|call|built|shuffled|loop|clock REGIONS THREADS
 
@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <map>
 #include <string>
 #include <thread>
@@ -87,6 +88,16 @@ void clock_only() {
   }
 }
 
+/// Unlike getrusage, this leaves out the peak of the process that started this one.
+long peak_kilobytes() {
+  std::ifstream status("/proc/self/status");
+  long size = 0;
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  status >> size;
+  return size;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -109,5 +120,5 @@ int main(int argc, char** argv) {
   work();
   for (std::thread& other : others) other.join();
   const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
-  std::printf("%.2f\n", time.count() / static_cast<double>(regions));
+  std::printf("%.2f %ld\n", time.count() / static_cast<double>(regions), peak_kilobytes());
 }
