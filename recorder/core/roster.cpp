@@ -36,6 +36,8 @@ void Roster::on_thread_end(void* thread) {
     for (auto& attachments = ending->log.attachments(); !attachments.empty();)
       open = std::max(open, ending->log.detach(attachments.back()));
     registry().count("caliq.unclosed", open);
+    ending->meters.select(0);
+    leave_papi();
   });
 }
 

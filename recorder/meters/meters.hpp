@@ -44,6 +44,9 @@ struct CounterRequest {
 void open_with_papi(std::vector<CounterRequest>& requests, MeterSources& sources);
 void open_with_kernel(std::vector<CounterRequest>& requests, MeterSources& sources);
 
+/// For a thread that ends, after its sources: PAPI knows it by an id that the next one may get.
+void leave_papi();
+
 /// One thread's meters.
 class Meters {
  public:

@@ -6,4 +6,6 @@ void open_with_papi(std::vector<CounterRequest>& requests, MeterSources& /*sourc
   for (CounterRequest& request : requests) request.failure = "caliq was built without PAPI";
 }
 
+void leave_papi() {}
+
 }  // namespace caliq::recorder

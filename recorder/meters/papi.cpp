@@ -58,6 +58,7 @@ class Papi {
   // NOLINTEND(bugprone-macro-parentheses)
   CALIQ_IMPORT(library_init);
   CALIQ_IMPORT(thread_init);
+  CALIQ_IMPORT(register_thread);
   CALIQ_IMPORT(unregister_thread);
   CALIQ_IMPORT(multiplex_init);
   CALIQ_IMPORT(strerror);
@@ -75,6 +76,9 @@ class Papi {
   CALIQ_IMPORT(destroy_eventset);
 #undef CALIQ_IMPORT
 };
+
+/// Set once this thread is known to PAPI.
+constinit thread_local const Papi* registered = nullptr;
 
 struct Counter {
   CounterRequest* request;
@@ -131,27 +135,6 @@ class EventSet final : public MeterSource {
   std::vector<long long> totals_;
 };
 
-/// Lasts as long as a thread's sets. PAPI knows a thread by an id that the next one may get.
-class Registration final : public MeterSource {
- public:
-  Registration(const Papi& papi, MeterSources sets) : papi_(papi), sets_(std::move(sets)) {}
-  Registration(const Registration&) = delete;
-  Registration& operator=(const Registration&) = delete;
-
-  ~Registration() override {
-    sets_.clear();
-    papi_.unregister_thread();
-  }
-
-  void read(std::vector<Event>& readings) override {
-    for (const auto& set : sets_) set->read(readings);
-  }
-
- private:
-  const Papi& papi_;
-  MeterSources sets_;
-};
-
 std::unique_ptr<EventSet> start_together(const Papi& papi, int component,
                                          std::span<const Counter> counters) {
   int status = PAPI_OK;
@@ -172,6 +155,10 @@ std::unique_ptr<EventSet> start_together(const Papi& papi, int component,
 
 void open_with_papi(std::vector<CounterRequest>& requests, MeterSources& sources) try {
   static const Papi papi;
+  // Even looking up a name uses what this sets up.
+  if (const int status = papi.register_thread(); status != PAPI_OK)
+    throw Error(papi.explain(status));
+  registered = &papi;
   std::map<int, std::vector<Counter>> by_component;
   for (CounterRequest& request : requests) {
     // Each is tried alone first, so that one that cannot count does not hold back the others.
@@ -182,13 +169,17 @@ void open_with_papi(std::vector<CounterRequest>& requests, MeterSources& sources
     status == PAPI_OK ? by_component[component].push_back(counter)
                       : void(request.failure = papi.explain(status));
   }
-  MeterSources sets;
+
   for (const auto& [component, counters] : by_component) {
-    if (auto set = start_together(papi, component, counters)) sets.push_back(std::move(set));
+    if (auto set = start_together(papi, component, counters)) sources.push_back(std::move(set));
   }
-  if (!sets.empty()) sources.push_back(std::make_unique<Registration>(papi, std::move(sets)));
+
 } catch (const Error& error) {
   for (CounterRequest& request : requests) request.failure = error.what();
+}
+
+void leave_papi() {
+  if (registered != nullptr) std::exchange(registered, nullptr)->unregister_thread();
 }
 
 }  // namespace caliq::recorder

@@ -4,6 +4,7 @@
 #include <papi.h>
 
 #include <array>
+#include <cstdlib>
 
 namespace {
 
@@ -15,6 +16,7 @@ struct Set {
 };
 
 thread_local Set set;
+thread_local bool is_registered = false;
 
 }  // namespace
 
@@ -22,7 +24,8 @@ thread_local Set set;
 // clang-format off
 int PAPI_library_init(int version) { return version; }
 int PAPI_thread_init(unsigned long (* /*id*/)()) { return PAPI_OK; }
-int PAPI_unregister_thread() { return PAPI_OK; }
+int PAPI_register_thread() { is_registered = true; return PAPI_OK; }
+int PAPI_unregister_thread() { is_registered = false; return PAPI_OK; }
 int PAPI_multiplex_init() { return PAPI_OK; }
 const PAPI_component_info_t* PAPI_get_component_info(int /*index*/) { return nullptr; }
 int PAPI_get_event_component(int /*code*/) { return 0; }
@@ -40,6 +43,7 @@ char* PAPI_strerror(int status) {
 }
 
 int PAPI_event_name_to_code(const char* name, int* code) {
+  if (!is_registered) std::abort();  // the real one crashes
   *code = name[1] - '0';
   return name[0] == 'E' ? PAPI_OK : PAPI_ENOEVNT;
 }
