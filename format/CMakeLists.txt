@@ -17,6 +17,8 @@ add_library(caliq_format STATIC
   compact/section.cpp
   compact/storage.cpp
   compact/stored_block.cpp
+  component.cpp
+  imported_run.cpp
   inheritance.cpp
   io/buffered_stream.cpp
   io/bytes.cpp
@@ -27,6 +29,9 @@ add_library(caliq_format STATIC
   reader.cpp
   support/arena.cpp
   support/hash.cpp
+  tau/call_tree.cpp
+  tau/profile.cpp
+  tau/tau_reader.cpp
   text/dictionary.cpp
   text/line.cpp
   text/scanner.cpp
@@ -34,6 +39,14 @@ add_library(caliq_format STATIC
   text/text_writer.cpp
   text/values.cpp
   text/window.cpp
+  trace_event/boost_json.cpp
+  trace_event/event_sorter.cpp
+  trace_event/json_handler.cpp
+  trace_event/json_input.cpp
+  trace_event/known_lines.cpp
+  trace_event/nesting.cpp
+  trace_event/trace.cpp
+  trace_event/trace_event_reader.cpp
   value.cpp)
 target_include_directories(caliq_format
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

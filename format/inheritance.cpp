@@ -2,7 +2,17 @@
 
 #include <algorithm>
 
+#include "format/component.hpp"
+
 namespace caliq {
+namespace {
+
+bool holds(const Node* chain, Name name) {
+  while (chain != nullptr && !chain->attribute->answers_to(name)) chain = chain->parent;
+  return chain != nullptr;
+}
+
+}  // namespace
 
 bool Inheritance::needs_globals() const {
   return std::any_of(seen_.begin(), seen_.end(),
@@ -22,6 +32,14 @@ const Node* Inheritance::chain(Catalog::Editor& editor, const Run& run) const {
     for (auto entry = values.rbegin(); entry != values.rend(); ++entry) {
       chain = editor.node(chain, *entry->first, entry->second);
     }
+  }
+  for (std::size_t i = 0; i < seen_.size() && run.file; ++i) {
+    const Name name = request_->inherited[i];
+    if (seen_[i] == Seen::on_records || name.text() != component_name || holds(chain, name))
+      continue;
+    chain =
+        editor.text_node(chain, editor.attribute({component_name, Type::string, property::global}),
+                         default_component(run.file.text()));
   }
   if (request_->file && run.file) {
     const Attribute& file =

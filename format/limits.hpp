@@ -12,5 +12,9 @@ inline constexpr std::size_t line_bytes = std::size_t{64} << 20;
 inline constexpr std::uint32_t nesting_depth = 1'000'000;
 inline constexpr std::uint32_t attribute_metadata = 1'000;
 inline constexpr std::size_t entries_per_record = 65'535;
+inline constexpr std::size_t json_depth = 256;
+inline constexpr std::size_t metadata_items = 65'535;
+inline constexpr std::size_t metadata_name_bytes = 256;
+inline constexpr std::size_t tau_profile_bytes = std::size_t{1} << 30;
 
 }  // namespace caliq::limits

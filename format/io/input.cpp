@@ -6,8 +6,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 
+#include "format/io/bytes.hpp"
 #include "format/io/file.hpp"
 
 namespace caliq {
@@ -20,7 +22,7 @@ Input describe(std::string name, const Status& status) {
   const bool is_sized = S_ISREG(status.st_mode) && status.st_size > 0;
   return {.name = std::move(name),
           .size = is_sized ? static_cast<std::uint64_t>(status.st_size) : 0,
-          .is_stream = !is_sized,
+          .is_stream = !is_sized && !S_ISDIR(status.st_mode),
           .is_directory = S_ISDIR(status.st_mode),
           .device = status.st_dev,
           .inode = status.st_ino};
@@ -36,8 +38,54 @@ Input standard_input() {
   return input;
 }
 
-bool is_data_file(std::string_view name) {
-  return name.ends_with(".cali") || name.ends_with(".cali.gz") || name.ends_with(".cali.zst");
+std::string_view without_compression(std::string_view name) {
+  for (const std::string_view suffix : {".gz", ".zst"}) {
+    if (name.ends_with(suffix)) return name.substr(0, name.size() - suffix.size());
+  }
+  return name;
+}
+
+/// Most JSON beside a run's data is something else, such as its settings.
+bool holds_trace_events(const std::string& path) {
+  const Input input = describe_input(path);
+  if (input.is_stream) return false;
+  std::string start(16 << 10, '\0');
+  start.resize(open_bytes(input)->read(0, start));
+  const auto mentions = [&](std::string_view key) { return start.find(key) != std::string::npos; };
+  return mentions("\"traceEvents\"") || (mentions("\"ph\"") && mentions("\"pid\""));
+}
+
+bool is_data_file(const std::string& path) {
+  const std::string_view name = without_compression(path);
+  return name.ends_with(".cali") || name.ends_with(".pfw") || name.ends_with(".trace.json") ||
+         (name.ends_with(".json") && holds_trace_events(path));
+}
+
+struct Entry {
+  std::string name;
+  bool is_regular;
+};
+
+std::vector<Entry> list(const std::string& path) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir(path.c_str()), closedir);
+  if (!directory) throw system_error(path, "list");
+  std::vector<Entry> entries;
+  while (const dirent* entry = (errno = 0, readdir(directory.get()))) {
+    const auto* name = static_cast<const char*>(entry->d_name);
+    if (*name != '.') entries.push_back({name, entry->d_type == DT_REG});
+  }
+  if (errno != 0) throw system_error(path, "list");
+  std::sort(entries.begin(), entries.end(),
+            [](const Entry& a, const Entry& b) { return naturally_before(a.name, b.name); });
+  return entries;
+}
+
+std::string as_prefix(const std::string& directory) {
+  return directory + (directory.ends_with('/') ? "" : "/");
+}
+
+bool is_tau_metric(const std::string& prefix, const Entry& entry) {
+  return entry.name.starts_with("MULTI__") && describe_input(prefix + entry.name).is_directory;
 }
 
 class DirectoryWalk {
@@ -47,37 +95,24 @@ class DirectoryWalk {
   void visit(const Input& directory) {
     // A link may lead to a directory a second time, or in a circle.
     if (!visited_.emplace(directory.device, directory.inode).second) return;
-    const std::string prefix = directory.name + (directory.name.ends_with('/') ? "" : "/");
+    const std::string prefix = as_prefix(directory.name);
+    bool is_tau_run = false;
     for (const Entry& entry : list(directory.name)) {
-      const Input other = entry.is_regular ? Input() : describe_input(prefix + entry.name);
+      if (parse_tau_file_name(entry.name) || is_tau_metric(prefix, entry)) {
+        if (!std::exchange(is_tau_run, true)) files.push_back(directory.name);
+        continue;
+      }
+      std::string path = prefix + entry.name;
+      const Input other = entry.is_regular ? Input() : describe_input(path);
       if (other.is_directory) {
         visit(other);
-      } else if (is_data_file(entry.name)) {
-        files.push_back(prefix + entry.name);
+      } else if (is_data_file(path)) {
+        files.push_back(std::move(path));
       }
     }
   }
 
  private:
-  struct Entry {
-    std::string name;
-    bool is_regular;
-  };
-
-  static std::vector<Entry> list(const std::string& path) {
-    const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir(path.c_str()), closedir);
-    if (!directory) throw system_error(path, "list");
-    std::vector<Entry> entries;
-    while (const dirent* entry = (errno = 0, readdir(directory.get()))) {
-      const auto* name = static_cast<const char*>(entry->d_name);
-      if (*name != '.') entries.push_back({name, entry->d_type == DT_REG});
-    }
-    if (errno != 0) throw system_error(path, "list");
-    std::sort(entries.begin(), entries.end(),
-              [](const Entry& a, const Entry& b) { return naturally_before(a.name, b.name); });
-    return entries;
-  }
-
   std::set<std::pair<std::uint64_t, std::uint64_t>> visited_;
 };
 
@@ -100,8 +135,38 @@ Input describe_input(const std::string& path) {
 std::vector<std::string> data_files_under(const std::string& directory) {
   DirectoryWalk walk;
   walk.visit(describe_input(directory));
-  if (walk.files.empty()) throw Error(directory, "no .cali files are in this directory");
+  if (walk.files.empty())
+    throw Error(directory, "no .cali files, traces or TAU profiles are in this directory");
   return std::move(walk.files);
+}
+
+std::optional<TauFileName> parse_tau_file_name(std::string_view path) {
+  constexpr std::string_view word = "profile";
+  const std::string_view name = without_compression(path.substr(path.rfind('/') + 1));
+  if (!name.starts_with(word)) return std::nullopt;
+  TauFileName parts;
+  const char* at = name.data() + word.size();
+  const char* const end = name.data() + name.size();
+  for (std::int64_t* part : {&parts.node, &parts.context, &parts.thread}) {
+    if (at == end || *at != '.') return std::nullopt;
+    const auto [rest, error] = std::from_chars(at + 1, end, *part);
+    if (error != std::errc()) return std::nullopt;
+    at = rest;
+  }
+  return at == end ? std::optional(parts) : std::nullopt;
+}
+
+std::vector<std::string> tau_files_in(const std::string& directory) {
+  const std::string prefix = as_prefix(directory);
+  std::vector<std::string> files;
+  for (const Entry& entry : list(directory)) {
+    if (parse_tau_file_name(entry.name)) files.push_back(prefix + entry.name);
+    if (!is_tau_metric(prefix, entry)) continue;
+    for (const Entry& file : list(prefix + entry.name)) {
+      if (parse_tau_file_name(file.name)) files.push_back(prefix + entry.name + '/' + file.name);
+    }
+  }
+  return files;
 }
 
 void make_rereadable(Input& input) {

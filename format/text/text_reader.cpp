@@ -43,7 +43,6 @@ struct Source {
 
 /// What a file that is not .cali seems to be, from its first line that is not blank.
 std::string foreign_file_cause(std::string_view line) {
-  if (line.starts_with('[') || line.starts_with('{')) return "this is JSON, not a .cali file";
   if (line.starts_with("\xff\xfe") || line.starts_with("\xfe\xff")) {
     return "this is UTF-16 text, but a .cali file is UTF-8; convert it with iconv";
   }

@@ -16,7 +16,7 @@ constexpr std::size_t task_inputs = 256;
 constexpr std::size_t round_weight = 16 << 20;
 
 bool is_small(const Input& input) {
-  return !input.is_stream && input.size <= small_input_bytes;
+  return !input.is_stream && !input.is_directory && input.size <= small_input_bytes;
 }
 
 /// The first fault of each bad input, by its index, for a scan that goes on past them.
@@ -62,8 +62,9 @@ class Scan {
        const ScanObserver& observer, Faults* faults)
       : job_(job), inputs_(inputs), request_(request), observer_(observer), faults_(faults) {
     for (const Input& input : inputs) total_bytes_ += input.size;
-    has_stream_ = std::any_of(inputs.begin(), inputs.end(),
-                              [](const Input& input) { return input.is_stream; });
+    has_stream_ = std::any_of(inputs.begin(), inputs.end(), [](const Input& input) {
+      return input.is_stream || input.is_directory;
+    });
   }
 
   void run(Stage& stage) {

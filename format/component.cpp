@@ -1,0 +1,72 @@
+#include "format/component.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <memory>
+#include <vector>
+
+namespace caliq {
+namespace {
+
+constexpr std::string_view digits = "0123456789";
+
+std::string_view last_part(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
+std::string_view without_suffixes(std::string_view name) {
+  for (const std::string_view suffix : {".gz", ".zst", ".cali", ".pfw", ".json", ".trace"}) {
+    if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
+  }
+  return name;
+}
+
+/// Such as 230816-135913_644639_FXIeYdtxGGvJ, perfflow.host.17, profile.0.0.0 or rank-3.
+bool is_made_up(std::string_view name) {
+  constexpr std::array generic{"", "perfflow", "profile", "rank", "run", "trace"};
+  const std::size_t end = std::min(name.find('.'), name.find_first_of(digits));
+  std::string_view word = name.substr(0, end);
+  if (word.ends_with('-') || word.ends_with('_')) word.remove_suffix(1);
+  return name.starts_with("MULTI__") ||
+         std::find(generic.begin(), generic.end(), word) != generic.end();
+}
+
+std::string folder_name(const std::string& folder) {
+  const std::string_view name = last_part(folder);
+  if (!name.empty() && name != "." && name != "..") return std::string(name);
+  const std::unique_ptr<char, decltype(&std::free)> real(
+      realpath(folder.empty() ? "." : folder.c_str(), nullptr), std::free);
+  return real ? std::string(last_part(real.get())) : "";
+}
+
+}  // namespace
+
+PerfFlowName parse_perfflow_name(std::string_view path) {
+  std::vector<std::string_view> parts;
+  for (std::string_view rest = without_suffixes(last_part(path)); !rest.empty();) {
+    // An instance path stands in braces, and has dots of its own.
+    const std::size_t end = rest.find('.', rest.starts_with('{') ? rest.find('}') : 0);
+    const std::string_view part = rest.substr(0, end);
+    if (!part.starts_with('{') && part != "array" && part != "object") parts.push_back(part);
+    rest.remove_prefix(std::min(rest.size(), part.size() + 1));
+  }
+  if (parts.size() < 3 || parts.size() > 4 || parts[0] != "perfflow" ||
+      parts.back().find_first_not_of(digits) != std::string_view::npos) {
+    return {};
+  }
+  return {std::string(parts.size() == 4 ? parts[1] : ""), std::string(parts[parts.size() - 2])};
+}
+
+std::string default_component(std::string_view path) {
+  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
+  if (PerfFlowName parts = parse_perfflow_name(path); !parts.component.empty())
+    return std::move(parts.component);
+  const std::string_view name = last_part(path);
+  if (name == "." || name == "..") return folder_name(std::string(path));
+  if (!is_made_up(without_suffixes(name))) return std::string(without_suffixes(name));
+  const std::string folder(path.substr(0, path.size() - std::min(path.size(), name.size() + 1)));
+  return last_part(folder).starts_with("MULTI__") ? default_component(folder) : folder_name(folder);
+}
+
+}  // namespace caliq

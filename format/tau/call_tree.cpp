@@ -1,0 +1,122 @@
+#include "format/tau/call_tree.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace caliq::tau {
+namespace {
+
+using Frames = std::span<const std::string>;
+
+struct FramesBefore {
+  bool operator()(Frames a, Frames b) const {
+    return std::lexicographical_compare(a.begin(), a.end(), b.begin(), b.end());
+  }
+};
+
+using Index = std::map<Frames, std::size_t, FramesBefore>;
+
+/// Rows by parameter and by call site split a timer's time once more.
+bool is_breakdown(const Timer& timer) {
+  return timer.groups.find("TAU_PARAM") != std::string::npos ||
+         timer.frames.back().starts_with("[CALLSITE]");
+}
+
+std::vector<Call> join_metrics(std::span<const Profile> profiles, Index& index) {
+  std::vector<Call> calls;
+  std::vector<std::size_t> first_metrics;
+  for (std::size_t metric = 0; metric < profiles.size(); ++metric) {
+    for (const Timer& timer : profiles[metric].timers) {
+      if (is_breakdown(timer)) continue;
+      const auto [entry, is_new] = index.try_emplace(timer.frames, calls.size());
+      if (is_new) {
+        calls.push_back({{}, timer.frames, timer.groups, 0, std::vector<double>(profiles.size())});
+        first_metrics.push_back(metric);
+      }
+      Call& call = calls[entry->second];
+      if (first_metrics[entry->second] == metric) call.calls += timer.calls;
+      call.values[metric] += timer.exclusive;
+    }
+  }
+  return calls;
+}
+
+void subtract_paths_from_totals(std::vector<Call>& calls, const Index& index) {
+  const std::vector<Call> whole = calls;
+  for (const Call& path : whole) {
+    const auto entry = path.frames.size() > 1 ? index.find(path.frames.last(1)) : index.end();
+    if (entry == index.end()) continue;
+    Call& total = calls[entry->second];
+    total.calls = std::max(0.0, total.calls - path.calls);
+    for (std::size_t metric = 0; metric < path.values.size(); ++metric) {
+      double& value = total.values[metric];
+      value -= path.values[metric];
+      // Each row is rounded to 16 digits.
+      if (value < whole[entry->second].values[metric] * 1e-12) value = 0;
+    }
+  }
+}
+
+bool is_empty(const Call& call) {
+  return call.calls == 0 && std::all_of(call.values.begin(), call.values.end(),
+                                        [](double value) { return value == 0; });
+}
+
+void continue_cut_paths(std::vector<Call>& calls) {
+  std::size_t depth = 0;
+  for (const Call& call : calls) depth = std::max(depth, call.frames.size());
+  if (depth < 2) return;
+  constexpr std::size_t several = ~std::size_t{0};
+  Index callers;  // by the frames that the paths of their children start with
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    if (calls[i].frames.size() < depth - 1) continue;
+    const auto [entry, is_new] = callers.try_emplace(calls[i].frames.last(depth - 1), i);
+    if (!is_new) entry->second = several;
+  }
+  std::vector<std::size_t> tops(calls.size());  // a call further up, or itself
+  for (std::size_t i = 0; i < calls.size(); ++i) tops[i] = i;
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    Call& call = calls[i];
+    const auto caller =
+        call.frames.size() == depth ? callers.find(call.frames.first(depth - 1)) : callers.end();
+    if (caller == callers.end() || caller->second == several) continue;
+    std::size_t top = caller->second;
+    while (tops[top] != top) top = tops[top] = tops[tops[top]];
+    if (top == i) continue;
+    tops[i] = top;
+    call.parent = caller->second;
+    call.frames = call.frames.last(1);
+  }
+}
+
+}  // namespace
+
+std::vector<Call> disjoint_calls(std::span<const Profile> profiles) {
+  Index index;
+  std::vector<Call> calls = join_metrics(profiles, index);
+  subtract_paths_from_totals(calls, index);
+  std::erase_if(calls, is_empty);
+  continue_cut_paths(calls);
+  return calls;
+}
+
+std::vector<const UserEvent*> distinct_events(const Profile& profile) {
+  std::set<std::string_view> names;
+  for (const UserEvent& event : profile.events) names.insert(event.name);
+  std::vector<const UserEvent*> events;
+  for (const UserEvent& event : profile.events) {
+    const std::string_view name = event.name;
+    const auto is_context_at = [&](std::size_t at) {
+      if (at == std::string_view::npos) return false;
+      return names.contains(name.substr(0, name.find_last_not_of(' ', at) + 1));
+    };
+    const bool repeats = name.starts_with("[GROUP=MAX_MARKER]") ||
+                         name.starts_with("[GROUP=MIN_MARKER]") ||
+                         is_context_at(name.find(" : ")) || is_context_at(name.rfind(" : "));
+    if (!repeats && event.count > 0) events.push_back(&event);
+  }
+  return events;
+}
+
+}  // namespace caliq::tau

@@ -1,0 +1,90 @@
+#include "format/trace_event/event_sorter.hpp"
+
+#include <algorithm>
+
+namespace caliq::trace_event {
+namespace {
+
+struct Earlier {
+  TieRule rule;
+
+  bool operator()(const Event& a, const Event& b) const {
+    if (a.start != b.start) return a.start < b.start;
+    if (a.is_slice() != b.is_slice()) return a.is_slice();
+    if (!a.is_slice() || rule == TieRule::begin_order) return a.position < b.position;
+    if (a.end != b.end) return a.end > b.end;
+    if (a.kind != b.kind) return a.kind < b.kind;
+    const bool is_reversed = a.kind == Event::Kind::complete && rule == TieRule::children_first;
+    return is_reversed ? a.position > b.position : a.position < b.position;
+  }
+};
+
+/// A merge sort that merges only where its halves overlap, which in a trace is a few events.
+void sort_events(std::span<Event> events, Earlier earlier) {
+  if (events.size() <= 16) {
+    for (auto next = events.begin(); next != events.end(); ++next) {
+      for (auto at = next; at != events.begin() && earlier(*at, at[-1]); --at)
+        std::swap(*at, at[-1]);
+    }
+    return;
+  }
+  const auto middle = events.begin() + static_cast<std::ptrdiff_t>(events.size() / 2);
+  sort_events({events.begin(), middle}, earlier);
+  sort_events({middle, events.end()}, earlier);
+  const auto first = std::upper_bound(events.begin(), middle, *middle, earlier);
+  const auto last = std::lower_bound(middle, events.end(), middle[-1], earlier);
+  std::inplace_merge(first, middle, last, earlier);
+}
+
+auto later_head(TieRule rule) {
+  return [rule](const auto* a, const auto* b) {
+    return Earlier{rule}(b->window[b->taken], a->window[a->taken]);
+  };
+}
+
+}  // namespace
+
+void EventSorter::sort(TieRule rule) {
+  if (parts_.empty()) rule_ = rule;
+  sort_events(events_, {rule_});
+}
+
+void EventSorter::spill(TieRule rule) {
+  sort(rule);
+  parts_.push_back({spool_.size(), size()});
+  spool_.append(events_);
+  events_.clear();
+}
+
+void EventSorter::finish(TieRule rule) {
+  if (parts_.empty()) return sort(rule);
+  spill(rule);
+  events_.shrink_to_fit();
+  for (Part& part : parts_) {
+    if (refill(part)) heap_.push_back(&part);
+  }
+  std::make_heap(heap_.begin(), heap_.end(), later_head(rule_));
+}
+
+bool EventSorter::refill(Part& part) const {
+  constexpr std::uint64_t window_events = 2048;
+  part.window.resize(std::min(window_events, part.end - part.unread));
+  spool_.read(part.unread, part.window);
+  part.unread += part.window.size();
+  part.taken = 0;
+  return !part.window.empty();
+}
+
+Event EventSorter::merge_next() {
+  std::pop_heap(heap_.begin(), heap_.end(), later_head(rule_));
+  Part& part = *heap_.back();
+  const Event event = part.window[part.taken++];
+  if (part.taken < part.window.size() || refill(part)) {
+    std::push_heap(heap_.begin(), heap_.end(), later_head(rule_));
+  } else {
+    heap_.pop_back();
+  }
+  return event;
+}
+
+}  // namespace caliq::trace_event

@@ -1,0 +1,120 @@
+#include "format/trace_event/json_input.hpp"
+
+#include <fmt/core.h>
+
+#include <boost/json/basic_parser_impl.hpp>
+
+#include "format/trace_event/json_handler.hpp"
+#include "format/trace_event/known_lines.hpp"
+
+namespace caliq::trace_event {
+namespace {
+
+constexpr std::string_view blanks = " \t\r\n";
+
+boost::json::parse_options lenient_options() {
+  boost::json::parse_options options;
+  options.max_depth = limits::json_depth;
+  options.allow_trailing_commas = true;
+  options.allow_invalid_utf8 = true;
+  return options;
+}
+
+/// Gives the parser a line at a time, so that it knows the line of a fault and can skip known ones.
+class LineFeeder {
+ public:
+  explicit LineFeeder(Trace& trace) : trace_(trace), parser_(lenient_options(), trace) {}
+
+  void feed(std::string_view text) {
+    while (!text.empty()) {
+      if (awaits_event_) known_.replay(text, line, trace_);
+      const std::size_t end = text.find('\n');
+      const std::string_view piece = text.substr(0, end == std::string_view::npos ? end : end + 1);
+      if (!piece.empty()) feed_line(piece);
+      text.remove_prefix(piece.size());
+      line += static_cast<int>(piece.ends_with('\n'));
+    }
+  }
+
+  [[nodiscard]] const JsonHandler& handler() const { return parser_.handler(); }
+
+  std::uint64_t line = 1;
+
+ private:
+  void feed_line(std::string_view text) {
+    const std::uint64_t objects_before = handler().objects;
+    const std::size_t depth_before = handler().depth();
+    parse(text);
+    const std::size_t last = text.find_last_not_of(blanks);
+    if (last == std::string_view::npos) return;
+    const bool follows_event = awaits_event_;
+    awaits_event_ = handler().is_in_list() && text[last] == ',';
+    const bool is_one_event = handler().objects == objects_before + 1 &&
+                              handler().depth() == depth_before && text.ends_with('\n');
+    if (const std::optional<Step>& step = handler().last_step;
+        step && follows_event && awaits_event_ && is_one_event) {
+      known_.learn(text, *step, handler().fields);
+    }
+  }
+
+  void parse(std::string_view text) {
+    while (!text.empty()) {
+      if (parser_.done()) {  // another value may follow, as in files that were joined
+        text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n,")));
+        if (text.empty()) return;
+        parser_.reset();
+      }
+      JsonHandler::Status status;
+      text.remove_prefix(parser_.write_some(true, text.data(), text.size(), status));
+      if (!status) continue;
+      if (!handler().fault.empty()) throw Error(handler().fault);
+      if (status == boost::json::error::too_deep)
+        throw Error(fmt::format("the JSON is nested more than {} deep", limits::json_depth));
+      const bool lacks_comma =
+          handler().is_in_list() && handler().depth() == 1 && text.starts_with('{');
+      if (!lacks_comma) {
+        throw Error(
+            fmt::format("invalid JSON ({}) before \"{}\"", status.message(),
+                        text.substr(0, std::min<std::size_t>(text.find_first_of("\r\n"), 20))));
+      }
+      // Some tracers write "[" and then an event a line, with nothing between them.
+      parser_.reset();
+      parser_.handler().restart();
+      parser_.write_some(true, "[", 1, status);
+    }
+  }
+
+  Trace& trace_;
+  boost::json::basic_parser<JsonHandler> parser_;
+  KnownLines known_;
+  bool awaits_event_ = false;  ///< the parser stands after a comma in a list of events
+};
+
+}  // namespace
+
+void read_json(const std::string& name, Bytes& bytes, std::size_t buffer_bytes, Trace& trace) {
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  LineFeeder feeder(trace);
+  std::string buffer(bytes.available(0, buffer_bytes), '\0');
+  for (std::uint64_t offset = 0; const std::size_t size = bytes.read(offset, buffer);) {
+    std::string_view text(buffer.data(), size);
+    if (offset == 0 && text.starts_with(byte_order_mark))
+      text.remove_prefix(byte_order_mark.size());
+    try {
+      feeder.feed(text);
+    } catch (const Error& error) {
+      throw error.at(fmt::format("{}:{}", name, feeder.line));
+    }
+    bytes.release(offset += size);
+  }
+  if (!feeder.handler().has_events)
+    throw Error(name, "this is JSON, but it ends before any \"traceEvents\"");
+  if (feeder.handler().is_in_event()) {
+    trace.warnings.push_back(fmt::format(
+        "the file is cut short in line {}; what was open there is left out", feeder.line));
+  } else if (bytes.was_cut()) {
+    trace.warnings.emplace_back("the compressed file is cut short");
+  }
+}
+
+}  // namespace caliq::trace_event

@@ -1,0 +1,221 @@
+#include "format/trace_event/trace.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "format/component.hpp"
+#include "format/limits.hpp"
+#include "format/support/hash.hpp"
+
+namespace caliq::trace_event {
+namespace {
+
+constexpr std::int64_t most_microseconds = 4'000'000'000'000'000;
+
+std::int64_t required_time(const std::string& text, std::string_view member) {
+  if (text.empty()) throw Error(fmt::format("the event has no \"{}\"", member));
+  if (const auto time = parse_microseconds(text)) return *time;
+  throw Error(fmt::format("\"{}\" is {}, but must be microseconds, at most 4e15", member,
+                          text.substr(0, 40)));
+}
+
+bool is_usage(const Metadatum& arg) {
+  return arg.name == "cpu_usage" || arg.name == "memory_usage";
+}
+
+/// The attribute for one of a counter event's values.
+std::string series_name(const Fields& fields, const Metadatum& arg) {
+  // PerfFlowAspect names the event after the function that it measured.
+  if (is_usage(arg) || fields.name.empty()) return arg.name.empty() ? "counter" : arg.name;
+  return arg.name == "value" ? fields.name : fields.name + '.' + arg.name;
+}
+
+}  // namespace
+
+std::uint32_t PairTable::intern(std::string_view first, std::string_view second) {
+  return index_.intern(
+      mix(mix(hash_seed, hash_bytes(first)), hash_bytes(second)),
+      [&](std::uint32_t id) { return pairs_[id].first == first && pairs_[id].second == second; },
+      [&] {
+        pairs_.emplace_back(first, second);
+        return static_cast<std::uint32_t>(pairs_.size() - 1);
+      });
+}
+
+std::optional<std::int64_t> parse_microseconds(std::string_view text) {
+  const char* const end = text.data() + text.size();
+  std::uint64_t whole = 0;
+  auto [at, error] = std::from_chars(text.data(), end, whole);
+  if (error == std::errc() && whole <= most_microseconds) {
+    auto time = static_cast<std::int64_t>(whole * 1000);
+    if (at != end && *at == '.') {
+      std::int64_t scale = 100;
+      for (++at; at != end && *at >= '0' && *at <= '9'; ++at) {
+        time += scale > 0 ? (*at - '0') * scale : static_cast<int>(scale == 0 && *at >= '5');
+        scale = scale > 0 ? scale / 10 : -1;
+      }
+    }
+    if (at == end) return time;
+  }
+  const Value number = parse_number(text);
+  if (!number || !(std::abs(number.real()) <= most_microseconds)) return std::nullopt;
+  return std::llround(number.real() * 1000);
+}
+
+std::optional<Step> Trace::add(const Fields& fields) {
+  const char phase = fields.phase.front();
+  if (phase == 'M') add_details(fields);
+  // The rest, such as flow arrows and memory dumps, have no bearing on where the time went.
+  if (std::string_view("BEXCiInRbeSF").find(phase) == std::string_view::npos) return std::nullopt;
+
+  const std::int64_t time = required_time(fields.ts, "ts");
+  const Step step{phase, labels.intern(fields.name, fields.category),
+                  tracks.intern(fields.pid, fields.tid)};
+  thread_count_ = std::max(thread_count_, step.track + 1);
+  if (phase == 'B' || phase == 'E' || phase == 'X') {
+    // Chrome leaves out "dur" where the trace ended before the event did.
+    const bool is_unended = phase == 'X' && fields.dur.empty();
+    add(step, time, is_unended ? -1 : phase == 'X' ? required_time(fields.dur, "dur") : 0);
+    return is_unended ? std::nullopt : std::optional(step);
+  }
+  last_time_ = std::max(last_time_, time);
+  const Event event{time, time, step.label, step.track, position_++, 0, Event::Kind::instant};
+  if (phase == 'C') {
+    add_counters(fields, event);
+  } else if (std::string_view("beSF").find(phase) != std::string_view::npos) {
+    add_async(fields, event);
+  } else {
+    keep(event);
+  }
+  return std::nullopt;
+}
+
+void Trace::add(Step step, std::int64_t time, std::int64_t duration) {
+  Thread& thread = threads_[step.track];
+  Event event{time, time + duration, step.label, step.track, position_++};
+  last_time_ = std::max(last_time_, event.end);
+  if (step.phase == 'X') return add_complete(thread, event);
+  if (step.phase == 'E') return add_end(thread, event);
+  if (thread.open.size() == limits::nesting_depth)
+    throw Error(fmt::format("events are nested more than {} deep", limits::nesting_depth));
+  event.kind = Event::Kind::paired;
+  event.depth = thread.open.size() & 0xffffffU;
+  thread.open.push_back(event);
+}
+
+void Trace::add_complete(Thread& thread, const Event& event) {
+  // PerfFlowAspect loses the start of a recursive call, which then seems to run since 1970.
+  const bool runs_since_1970 = event.start == 0 && event.end > 1'000'000'000'000'000'000;
+  if (event.end < event.start || runs_since_1970) return without_start_.note(event.label);
+  const Event last = std::exchange(thread.last_complete, event);
+  if (last.end > last.start) {
+    votes_for_children_first_ +=
+        static_cast<int>(event.start < last.start && event.end >= last.end);
+    votes_for_children_first_ -= static_cast<int>(event.start > last.start && event.end < last.end);
+  }
+  has_complete_ = true;
+  keep(event);
+}
+
+/// An end closes the innermost begin, unless it names one further out whose children never ended.
+void Trace::add_end(Thread& thread, const Event& end) {
+  constexpr std::size_t most_unended = 64;
+  std::vector<Event>& open = thread.open;
+  if (open.empty()) return stray_ends_.note(end.label);
+  const auto outermost = open.rbegin() + std::min(open.size(), most_unended);
+  const auto named = std::find_if(open.rbegin(), outermost, [&](const Event& begin) {
+    return begin.label == end.label || labels[begin.label].first == labels[end.label].first;
+  });
+  for (auto skipped = named != outermost ? named - open.rbegin() : 0; skipped > 0; --skipped) {
+    unended_.note(open.back().label);
+    close(open, end.start);
+  }
+  close(open, end.start);
+}
+
+void Trace::add_counters(const Fields& fields, Event event) {
+  // PerfFlowAspect follows each sample with zeros, only to draw a box.
+  const auto is_zero_usage = [](const Metadatum& arg) {
+    const Value value = parse_number(arg.text);
+    return is_usage(arg) && value && value.real() == 0;
+  };
+  if (std::count_if(fields.args.begin(), fields.args.end(), is_zero_usage) == 2) return;
+  event.kind = Event::Kind::counter;
+  for (const Metadatum& arg : fields.args) {
+    const Value value = parse_number(arg.text);
+    if (!value) continue;
+    event.label = labels.intern(series_name(fields, arg), fields.name);
+    event.end = std::bit_cast<std::int64_t>(value.real());
+    event.position = position_++;
+    keep(event);
+  }
+}
+
+void Trace::add_async(const Fields& fields, Event event) {
+  const auto entry =
+      open_async_.try_emplace(fields.pid + '\0' + fields.category + '\0' + fields.id).first;
+  event.kind = Event::Kind::async;
+  if (fields.phase.front() == 'b' || fields.phase.front() == 'S')
+    return entry->second.push_back(event);
+  entry->second.empty() ? stray_ends_.note(event.label) : close(entry->second, event.start);
+  if (entry->second.empty()) open_async_.erase(entry);
+}
+
+void Trace::add_details(const Fields& fields) {
+  for (const Metadatum& arg : fields.args) {
+    if (fields.name == "thread_name") {
+      if (arg.name == "name") thread_names[tracks.intern(fields.pid, fields.tid)] = arg.text;
+    } else if (fields.name == "process_name") {
+      const std::string name = arg.name == "name" ? "process.name" : arg.name;
+      if (name != "process.name" && name != "mpi.rank" && name != component_name) continue;
+      std::vector<Metadatum>& details = process_details[fields.pid];
+      std::erase_if(details, [&](const Metadatum& item) { return item.name == name; });
+      details.push_back({name, arg.text, arg.may_be_number});
+    } else if (!fields.name.ends_with("_sort_index") && metadata.size() < limits::metadata_items) {
+      const bool is_only = fields.args.size() == 1;
+      metadata.push_back(
+          {is_only ? fields.name : fields.name + '.' + arg.name, arg.text, arg.may_be_number});
+    }
+  }
+}
+
+void Trace::close(std::vector<Event>& open, std::int64_t time) {
+  open.back().end = std::max(time, open.back().start);
+  keep(open.back());
+  open.pop_back();
+}
+
+void Trace::keep(const Event& event) {
+  first_time = std::min(first_time, event.start);
+  if (events.is_full()) events.spill(tie_rule());
+  events.add(event);
+}
+
+TieRule Trace::tie_rule() const {
+  if (!has_complete_) return TieRule::begin_order;
+  return votes_for_children_first_ >= 0 ? TieRule::children_first : TieRule::parents_first;
+}
+
+void Trace::finish() {
+  const auto close_all = [&](std::vector<Event>& open) {
+    for (; !open.empty(); close(open, last_time_)) unended_.note(open.back().label);
+  };
+  for (std::uint32_t track = 0; track < thread_count_; ++track) close_all(threads_[track].open);
+  for (auto& [key, open] : open_async_) close_all(open);
+  events.finish(tie_rule());
+
+  const auto report = [&](const Oddity& oddity, std::string_view what) {
+    if (oddity.count == 0) return;
+    const std::string more =
+        oddity.count > 1 ? fmt::format(" (and {} more)", oddity.count - 1) : "";
+    warnings.push_back(fmt::format("\"{}\"{} {}", labels[oddity.first_label].first, more, what));
+  };
+  report(stray_ends_, "ends without a begin, and is left out");
+  report(unended_, "never ends, and is taken to end with its parent or the trace");
+  report(without_start_, "has no valid start and duration, and is left out");
+}
+
+}  // namespace caliq::trace_event

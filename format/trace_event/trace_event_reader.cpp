@@ -1,0 +1,118 @@
+#include "format/trace_event/trace_event_reader.hpp"
+
+#include <fmt/core.h>
+
+#include "format/component.hpp"
+#include "format/trace_event/json_input.hpp"
+#include "format/trace_event/nesting.hpp"
+
+namespace caliq::trace_event {
+namespace {
+
+class TraceEventReader final : public Reader {
+ public:
+  TraceEventReader(std::string name, std::unique_ptr<Bytes> bytes, const ReadRequest& request,
+                   const TraceEventSizes& sizes)
+      : name_(std::move(name)),
+        bytes_(std::move(bytes)),
+        request_(request),
+        sizes_(sizes),
+        trace_(sizes.events_in_memory) {}
+
+  std::unique_ptr<Chunk> next() override {
+    if (!unclaimed_) {
+      read_json(name_, *bytes_, sizes_.buffer_bytes, trace_);
+      trace_.finish();
+      unclaimed_ = trace_.events.size();
+    } else if (*unclaimed_ == 0) {
+      return nullptr;
+    }
+    const std::size_t count = std::min<std::uint64_t>(*unclaimed_, sizes_.events_in_chunk);
+    *unclaimed_ -= count;
+    return std::make_unique<EventChunk>(*this, count, *unclaimed_ == 0);
+  }
+
+  [[nodiscard]] std::uint64_t progress() const override { return 0; }
+
+ private:
+  class EventChunk final : public Chunk {
+   public:
+    EventChunk(TraceEventReader& reader, std::size_t count, bool is_last)
+        : reader_(reader), count_(count), is_last_(is_last) {}
+
+    void scan(Batch& /*batch*/, const Chunk* /*previous*/) override {}
+    void decode(Batch& /*batch*/, Demand& /*demand*/) override {}
+    [[nodiscard]] std::size_t weight() const override { return count_ * 128; }
+
+    void bind(Batch& batch, Catalog::Editor& editor) override {
+      try {
+        reader_.add_records(batch, editor, count_, is_last_);
+      } catch (const Error& error) {
+        throw error.at(reader_.name_);
+      }
+    }
+
+   private:
+    TraceEventReader& reader_;
+    std::size_t count_;
+    bool is_last_;
+  };
+
+  /// Times that are dates count from the first event. Others stay, as far as they are not negative.
+  void start(Catalog::Editor& editor) {
+    constexpr std::int64_t year_2001 = 1'000'000'000'000'000'000;
+    const bool has_dates = trace_.events.size() > 0 && trace_.first_time >= year_2001;
+    if (has_dates) add_start_time(trace_.metadata, trace_.first_time);
+    if (const std::string host = parse_perfflow_name(name_).host; !host.empty())
+      trace_.metadata.push_back({"hostname", host, false});
+    nesting_ = std::make_unique<Nesting>(
+        editor, trace_, has_dates || trace_.first_time < 0 ? trace_.first_time : 0);
+    run_ = std::make_unique<ImportedRun>(editor, request_, name_, std::move(trace_.metadata));
+  }
+
+  void add_records(Batch& batch, Catalog::Editor& editor, std::size_t count, bool is_last) {
+    if (!run_) start(editor);
+    Nesting::Sink sink{editor, batch.arena};
+    sink.records.reserve(count + 64);
+    for (std::size_t i = 0; i < count; ++i) nesting_->add(trace_.events.next(), sink);
+    if (is_last) {
+      nesting_->finish(sink);
+      if (nesting_->overlaps() > 0) {
+        trace_.warnings.push_back(fmt::format(
+            "events of one thread overlap without nesting; {} shortened", nesting_->overlaps()));
+      }
+      for (const std::string& warning : trace_.warnings)
+        batch.warnings.push_back(name_ + ": " + warning);
+    }
+    run_->append(batch, sink.records, is_last);
+  }
+
+  const std::string name_;
+  const std::unique_ptr<Bytes> bytes_;
+  const ReadRequest& request_;
+  const TraceEventSizes sizes_;
+  Trace trace_;
+  std::optional<std::uint64_t> unclaimed_;  ///< the events that no chunk has yet, once all are read
+  std::unique_ptr<Nesting> nesting_;
+  std::unique_ptr<ImportedRun> run_;
+};
+
+}  // namespace
+}  // namespace caliq::trace_event
+
+namespace caliq {
+
+bool looks_like_json(std::string_view start) {
+  const std::size_t first =
+      start.find_first_not_of(" \t\r\n", start.starts_with("\xef\xbb\xbf") ? 3 : 0);
+  return first != std::string_view::npos && (start[first] == '[' || start[first] == '{');
+}
+
+std::unique_ptr<Reader> open_trace_event_reader(std::string name, std::unique_ptr<Bytes> bytes,
+                                                const ReadRequest& request,
+                                                const TraceEventSizes& sizes) {
+  return std::make_unique<trace_event::TraceEventReader>(std::move(name), std::move(bytes), request,
+                                                         sizes);
+}
+
+}  // namespace caliq
