@@ -23,10 +23,13 @@ add_library(caliq_query STATIC
   listing.cpp
   lookup.cpp
   output/cali.cpp
+  output/call_tree.cpp
   output/compact.cpp
   output/display.cpp
   output/expand.cpp
   output/fields.cpp
+  output/flame_graph.cpp
+  output/folded.cpp
   output/formats.cpp
   output/grid.cpp
   output/hierarchy.cpp
@@ -34,9 +37,16 @@ add_library(caliq_query STATIC
   output/json_split.cpp
   output/json_text.cpp
   output/line_formatter.cpp
+  output/markup.cpp
+  output/report/html_format.cpp
+  output/report/run_summary.cpp
+  output/run_globals.cpp
   output/survey.cpp
   output/table.cpp
   output/template.cpp
+  output/timeline/record_layout.cpp
+  output/timeline/timeline.cpp
+  output/timeline/trace_format.cpp
   output/tree.cpp
   predicate.cpp
   presentation.cpp
@@ -50,3 +60,7 @@ add_library(caliq_query STATIC
 target_link_libraries(caliq_query
   PUBLIC caliq_calql caliq_format
   PRIVATE fmt::fmt-header-only PkgConfig::utf8proc Threads::Threads)
+
+include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+file(GLOB web_files CONFIGURE_DEPENDS output/web/*)
+caliq_embed(caliq_query query/output/markup.hpp ${web_files})

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -38,6 +39,14 @@ std::filesystem::path follow_links(std::filesystem::path path) {
   return path;
 }
 
+bool is_part_of(const Input& input, const Status& file) {
+  if (!input.is_directory) return input.device == file.st_dev && input.inode == file.st_ino;
+  const std::vector<std::string> profiles = tau_files_in(input.name);
+  return std::any_of(profiles.begin(), profiles.end(), [&](const std::string& path) {
+    return is_part_of(describe_input(path), file);
+  });
+}
+
 }  // namespace
 
 FileOutput::FileOutput(const std::string& path, std::span<const Input> inputs) {
@@ -48,7 +57,7 @@ FileOutput::FileOutput(const std::string& path, std::span<const Input> inputs) {
       (is_standard ? fstat(STDOUT_FILENO, &status) : stat(path.c_str(), &status)) == 0;
   if (!exists && errno != ENOENT) throw system_error(name, "open");
   for (const Input& input : inputs) {
-    if (S_ISREG(status.st_mode) && input.device == status.st_dev && input.inode == status.st_ino) {
+    if (S_ISREG(status.st_mode) && is_part_of(input, status)) {
       throw Error(name, fmt::format("the output would overwrite the input {}", input.name));
     }
   }

@@ -64,6 +64,7 @@ void EventSorter::finish(TieRule rule) {
     if (refill(part)) heap_.push_back(&part);
   }
   std::make_heap(heap_.begin(), heap_.end(), later_head(rule_));
+  std::pop_heap(heap_.begin(), heap_.end(), later_head(rule_));
 }
 
 bool EventSorter::refill(Part& part) const {
@@ -75,15 +76,19 @@ bool EventSorter::refill(Part& part) const {
   return !part.window.empty();
 }
 
+/// The earliest part stands behind the heap, and mostly stays the earliest for a long time.
 Event EventSorter::merge_next() {
-  std::pop_heap(heap_.begin(), heap_.end(), later_head(rule_));
+  const auto is_later = later_head(rule_);
   Part& part = *heap_.back();
   const Event event = part.window[part.taken++];
-  if (part.taken < part.window.size() || refill(part)) {
-    std::push_heap(heap_.begin(), heap_.end(), later_head(rule_));
-  } else {
+  if (part.taken == part.window.size() && !refill(part)) {
     heap_.pop_back();
+  } else if (is_later(&part, heap_.front())) {
+    std::push_heap(heap_.begin(), heap_.end(), is_later);
+  } else {
+    return event;
   }
+  if (!heap_.empty()) std::pop_heap(heap_.begin(), heap_.end(), is_later);
   return event;
 }
 

@@ -65,6 +65,7 @@ struct FormatContext {
   const Selection& selection;
   const FormatArguments& arguments;
   Output& output;
+  bool is_filtered = false;  ///< the query may have left records out
 };
 
 /// What a format needs from the rest of the query, given its arguments.
@@ -108,10 +109,14 @@ extern const Format tree_or_table_format;
 extern const Format cali_format;
 extern const Format compact_format;
 extern const Format expand_format;
+extern const Format flame_graph_format;
+extern const Format folded_format;
+extern const Format html_format;
 extern const Format json_format;
 extern const Format json_split_format;
 extern const Format table_format;
 extern const Format template_format;
+extern const Format trace_format;
 extern const Format tree_format;
 
 }  // namespace caliq

@@ -1,0 +1,15 @@
+# Compiles text files into a target: web/flame.js becomes the constant caliq::web::flame_js.
+function(caliq_embed target header)
+  set(source "#include \"${header}\"\nusing namespace std::string_view_literals;\n")
+  foreach(path IN LISTS ARGN)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    cmake_path(GET path FILENAME name)
+    string(MAKE_C_IDENTIFIER ${name} name)
+    file(READ ${path} text)
+    string(APPEND source "const std::string_view caliq::web::${name} = R\"embed(${text})embed\"sv;\n")
+  endforeach()
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+  file(WRITE ${generated}.new "${source}")
+  configure_file(${generated}.new ${generated} COPYONLY) # so that the same text is not compiled again
+  target_sources(${target} PRIVATE ${generated})
+endfunction()

@@ -1,0 +1,91 @@
+#include "query/output/call_tree.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <caliq/error.hpp>
+#include <cmath>
+
+#include "query/demangle.hpp"
+
+namespace caliq {
+
+Value NumberReader::of(Record record) {
+  Place& place = places_[record.shape->id];
+  if (!place.is_known) {
+    const Node* node = lookup_.node(*record.shape, nullptr);
+    place = {true, lookup_.slot(*record.shape), node != nullptr ? node->value : Value()};
+  }
+  const Value value = place.slot != Lookup::no_slot ? record.value(place.slot) : place.constant;
+  return is_number(value.type) && std::isfinite(value.real()) ? value : Value();
+}
+
+Metric::Metric(const FormatContext& context) {
+  const Selection& selection = context.selection;
+  const Shown* chosen = nullptr;
+  for (const Shown& item : selection.items) {
+    if (item.is_path) continue;
+    chosen = &item;
+    if (std::count(selection.results.begin(), selection.results.end(), item.name) > 0) break;
+  }
+  name = chosen != nullptr            ? chosen->name
+         : !selection.results.empty() ? selection.results.front()
+                                      : context.job.catalog.edit().name("time");
+  title = chosen != nullptr ? chosen->title() : name.text();
+  is_inclusive = name.text().find("inclusive") != std::string_view::npos;
+  is_seconds = name.text() == "time" || name.text().ends_with("#time");
+  if (title == "sum#time") title = "time";
+}
+
+Hierarchy::Route route_by_path(Hierarchy& hierarchy, Catalog& catalog) {
+  const Name kind = catalog.edit().name("path");
+  return {
+      hierarchy,
+      [kind](const Attribute& attribute) { return attribute.is(property::nested) ? kind : Name(); },
+      to_string};
+}
+
+CallTree::CallTree(const FormatContext& context, const Result& result)
+    : metric(context), frames(1) {
+  Hierarchy::Route route = route_by_path(hierarchy_, context.job.catalog);
+  NumberReader values(metric.name);
+  bool has_values = false;
+  std::size_t negative = 0;
+  for (const std::uint32_t position : result.order) {
+    const Record record = result.records[position];
+    const Value value = values.of(record);
+    if (!value) continue;
+    has_values = true;
+    const std::uint32_t frame = route.follow(record);
+    frames.resize(hierarchy_.labels().size());
+    frames[frame].self += value.real();
+  }
+  if (!has_values && !result.records.empty())
+    throw Error(
+        fmt::format("no record has a number for {}; SELECT the value to show", metric.title));
+  for (std::uint32_t frame = 0; frame < frames.size(); ++frame) {
+    if (frame > 0) frames[parent(frame)].children.push_back(frame);
+    negative += static_cast<int>(frames[frame].self < 0);
+  }
+  if (negative > 0)
+    context.job.warn(fmt::format("{} is negative in {} of the regions, and is shown as 0 there",
+                                 metric.title, negative));
+  roll_up(&Frame::self, &Frame::total);
+}
+
+void CallTree::roll_up(double Frame::*self, double Frame::*total) {
+  for (auto index = static_cast<std::uint32_t>(frames.size()); index-- > 0;) {
+    Frame& frame = frames[index];
+    // So far the total is the children's, which an inclusive value holds too, but for the root's.
+    if (metric.is_inclusive && index > 0) frame.*self -= frame.*total;
+    frame.*self = std::max(frame.*self, 0.0);
+    frame.*total += frame.*self;
+    if (index > 0) frames[parent(index)].*total += frame.*total;
+  }
+}
+
+std::string CallTree::name(std::uint32_t frame) const {
+  return demangle(hierarchy_.labels()[frame].text);
+}
+
+}  // namespace caliq

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "query/output/formatter.hpp"
+#include "query/output/hierarchy.hpp"
+
+namespace caliq {
+
+/// The number under one name in each record, whether it is immediate or in a node.
+class NumberReader {
+ public:
+  explicit NumberReader(Name name) : lookup_(name) {}
+
+  /// No value if the record has no finite number there.
+  Value of(Record record);
+
+ private:
+  struct Place {
+    bool is_known = false;
+    std::size_t slot = Lookup::no_slot;
+    Value constant;
+  };
+
+  Lookup lookup_;
+  IdTable<Place> places_;
+};
+
+/// The value that a picture of a result shows.
+struct Metric {
+  /// The first aggregate that SELECT shows, else its last plain attribute, else `time`.
+  explicit Metric(const FormatContext& context);
+
+  Name name;
+  std::string title;
+  bool is_inclusive = false;
+  bool is_seconds = false;
+};
+
+/// Reads the path of records, as labels of one kind.
+Hierarchy::Route route_by_path(Hierarchy& hierarchy, Catalog& catalog);
+
+/// A metric summed by path. Frame 0 is the root, and a parent comes before its children.
+class CallTree {
+ public:
+  struct Frame {
+    double self = 0;  ///< never negative
+    double total = 0;
+    double baseline_self = 0;
+    double baseline_total = 0;
+    std::vector<std::uint32_t> children = {};
+  };
+
+  CallTree(const FormatContext& context, const Result& result);
+
+  /// Demangled.
+  [[nodiscard]] std::string name(std::uint32_t frame) const;
+  [[nodiscard]] std::uint32_t parent(std::uint32_t frame) const {
+    return hierarchy_.labels()[frame].parent;
+  }
+
+  Metric metric;
+  std::vector<Frame> frames;
+  bool has_baseline = false;
+
+ private:
+  void roll_up(double Frame::*self, double Frame::*total);
+
+  Hierarchy hierarchy_;
+};
+
+/// What stands for the records outside any region.
+inline constexpr std::string_view no_region = "(no region)";
+
+}  // namespace caliq

@@ -1,0 +1,110 @@
+#include "query/output/timeline/record_layout.hpp"
+
+#include <algorithm>
+
+namespace caliq {
+namespace {
+
+using Names = std::initializer_list<std::string_view>;
+
+ValuePlace place_of(const Field& field) {
+  return {field.slot, field.is_immediate() ? Value() : field.levels.back()->value};
+}
+
+const Field* first_of(const std::vector<Field>& fields, Names names) {
+  for (const std::string_view name : names) {
+    for (const Field& field : fields) {
+      if (field.attribute->name.text() == name) return &field;
+    }
+  }
+  return nullptr;
+}
+
+ValuePlace place_of(const std::vector<Field>& fields, Names names) {
+  const Field* field = first_of(fields, names);
+  return field != nullptr ? place_of(*field) : ValuePlace();
+}
+
+ClockPlace clock_of(const std::vector<Field>& fields, Names names) {
+  const Field* field = first_of(fields, names);
+  if (field == nullptr || !is_number(field->attribute->type)) return {};
+  return {place_of(*field), field->attribute->name.text() == "time.offset" ? 1000 : 1};
+}
+
+bool is_counter(const Attribute& attribute) {
+  const std::string_view name = attribute.name.text();
+  const auto starts = [&](std::string_view prefix) { return name.starts_with(prefix); };
+  const Names others{"time.", "event.",   "iteration#", "async.", "region.count", "mpi.",
+                     "cali.", "pthread.", "omp.thread", "cupti.", "rocm.",        "loop."};
+  return is_number(attribute.type) && !attribute.is(property::hidden | property::nested) &&
+         name != "time" && name != "pid" && name != "tid" &&
+         std::none_of(others.begin(), others.end(), starts);
+}
+
+}  // namespace
+
+std::int64_t ClockPlace::nanoseconds_in(Record record) const {
+  constexpr std::int64_t most = std::int64_t{1} << 62;
+  const Value value = in(record);
+  if (value.type != Type::real)
+    return static_cast<std::int64_t>(
+        std::clamp<__int128_t>(value.integer() * nanoseconds_per_unit, 0, most));
+  const double nanoseconds = value.real() * static_cast<double>(nanoseconds_per_unit);
+  return nanoseconds > 0 ? static_cast<std::int64_t>(std::min(nanoseconds + 0.5, 0x1p62)) : 0;
+}
+
+RecordLayout::RecordLayout(const Shape& shape) {
+  const std::vector<Field> fields = fields_of(shape);
+  rank = place_of(fields, {"mpi.rank"});
+  pid = place_of(fields, {"pid"});
+  tid = place_of(fields, {"omp.thread.id", "cali.thread_id", "pthread.id", "tid"});
+  process_name = place_of(fields, {"process.name"});
+  thread_name = place_of(fields, {"thread.name"});
+  component = place_of(fields, {"component"});
+  category = place_of(fields, {"category", "cupti.activity.kind", "rocm.activity"});
+
+  for (const Field& field : fields) {
+    const std::string_view text = field.attribute->name.text();
+    if (text.starts_with("event.begin#") || text.starts_with("event.end#")) {
+      begins = text.starts_with("event.begin#");
+      attribute = text.substr(text.find('#') + 1);
+      name = place_of(field);
+      const Field* subject = first_of(fields, {attribute});
+      is_outside_path = subject != nullptr && !subject->attribute->is(property::nested);
+    } else if (field.is_immediate() && is_counter(*field.attribute)) {
+      counters.push_back({field.slot, field.attribute->name});
+    }
+  }
+  find_role(fields);
+}
+
+void RecordLayout::find_role(const std::vector<Field>& fields) {
+  if (const ClockPlace start = clock_of(fields, {"cupti.activity.start", "rocm.starttime"})) {
+    role = Role::activity;
+    duration = clock_of(fields, {"cupti.activity.duration", "rocm.activity.duration"});
+    name = place_of(
+        fields, {"cupti.kernel.name", "rocm.kernel.name", "cupti.activity.kind", "rocm.activity"});
+    time = duration ? start : ClockPlace();
+    tid = place_of(fields, {"rocm.agent", "cupti.activity.device"});
+    return;
+  }
+  // Where GPU work is recorded, the host's events have the time of the GPU's clock too.
+  time =
+      clock_of(fields, {"cupti.timestamp", "rocm.host.timestamp", "time.offset.ns", "time.offset"});
+  duration = clock_of(fields, {"time.duration.ns"});
+  if (duration || begins) return;
+  if (const ClockPlace length = clock_of(fields, {"async.duration.ns"})) {
+    role = Role::async;
+    duration = length;
+    name = place_of(fields, {"async"});
+  } else if (attribute.empty()) {
+    role = Role::point;
+    name = place_of(fields, {"marker"});
+  } else if (const ClockPlace inclusive = clock_of(fields, {"time.inclusive.duration.ns"});
+             inclusive && first_of(fields, {"time"}) != nullptr) {
+    role = Role::visit;
+    duration = inclusive;
+  }
+}
+
+}  // namespace caliq
