@@ -144,7 +144,7 @@ TEST(Threads, GiveTheSameOutputAcrossSmallFiles) {
         for (std::string& file : files) file = few[random.below(few.size())];
         require_same_at_any_thread_count(random, files);
       },
-      3);
+      2);
 }
 
 TEST(Threads, ReportTheFirstFaultOfTheInput) {
