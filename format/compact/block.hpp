@@ -27,7 +27,7 @@ class Block {
   std::size_t add(std::span<const Record> records);
 
   /// Adds one record of a shape without text columns, and gives the place for its values.
-  Cell* add_row(const Shape& shape) {
+  [[gnu::always_inline]] Cell* add_row(const Shape& shape) {
     Known known = known_[shape.id];
     if (known.number == 0) [[unlikely]]
       known = add_shape(shape);

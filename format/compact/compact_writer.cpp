@@ -28,6 +28,7 @@ std::pair<Cell, Cell> range_as(std::span<const Cell> cells, T lowest, T highest)
 }
 
 CALIQ_HOT_LOOP std::pair<Cell, Cell> range_of(Type type, std::span<const Cell> cells) {
+  if (!cells.empty() && is_constant(cells)) cells = cells.first(1);
   if (type == Type::real) return range_as<double>(cells, -HUGE_VAL, HUGE_VAL);
   if (type == Type::int64) return range_as<std::int64_t>(cells, INT64_MIN, INT64_MAX);
   return range_as<std::uint64_t>(cells, 0, UINT64_MAX);

@@ -53,12 +53,13 @@ CALIQ_HOT_LOOP std::pair<Cell, Cell> make_residuals(const Stream& stream,
   const Cell* const values = stream.values.data();
   Cell bits = 0;
   if (prediction.is_none()) {
+    if (is_constant(stream.values)) return {size > 0 ? values[0] : 0, 0};
     auto lowest = std::numeric_limits<std::int64_t>::max();
     for (std::size_t i = 0; i < size; ++i)
       lowest = std::min(lowest, static_cast<std::int64_t>(values[i]));
     for (std::size_t i = 0; i < size; ++i)
       bits |= residuals[i] = values[i] - static_cast<Cell>(lowest);
-    return {size > 0 ? static_cast<Cell>(lowest) : 0, bits};
+    return {static_cast<Cell>(lowest), bits};
   }
   if (prediction.previous == Previous::record) {
     Cell previous = 0;

@@ -4,6 +4,7 @@
 // left after a prediction, split into byte planes for zstd. All arithmetic wraps, so it is exact
 // for any bits.
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -57,5 +58,10 @@ void read_stream(const StreamHeader& header, std::string_view planes, const Stre
 /// The same for a stream without a prediction, whose values must be below `limit`.
 void read_indexes(const StreamHeader& header, std::string_view planes, std::size_t limit,
                   std::span<std::uint32_t> indexes);
+
+/// Many columns are, and this finds out far faster than a search for their range.
+inline bool is_constant(std::span<const Cell> values) {
+  return values.empty() || std::equal(values.begin() + 1, values.end(), values.begin());
+}
 
 }  // namespace caliq::compact

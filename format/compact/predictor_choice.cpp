@@ -84,9 +84,7 @@ class Chooser {
  private:
   Prediction choose(std::uint32_t index) {
     const Stream& stream = streams_[index];
-    if (std::adjacent_find(stream.values.begin(), stream.values.end(), std::not_equal_to()) ==
-        stream.values.end())
-      return {};
+    if (is_constant(stream.values)) return {};
     const bool is_dense = layout_.may_use_record_order(*stream.column);
     samples_.clear();
     if (is_dense) sample_records(stream);
