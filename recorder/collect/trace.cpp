@@ -1,7 +1,6 @@
 #include "recorder/collect/trace.hpp"
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
+#include "format/support/hash.hpp"
 #include "recorder/collect/cursor.hpp"
 
 namespace caliq::recorder {
@@ -62,6 +61,15 @@ class Trace::ThreadTrace final : public Cursor {
     const Key* key;
     Value value;
     bool ends_something;
+
+    bool operator==(const Subject&) const = default;
+  };
+
+  struct Known {
+    const Node* path;
+    const Context* context;
+    Subject subject;
+    const Shape* shape;
   };
 
   struct Place {
@@ -79,12 +87,18 @@ class Trace::ThreadTrace final : public Cursor {
   }
 
   const Shape& shape_of(const Subject& subject) {
-    const std::uint64_t kind = static_cast<std::uint64_t>(subject.op) * 4 +
-                               (subject.ends_something ? 2 : 0) + (subject.value ? 1 : 0);
-    const Shape*& shape =
-        shapes_[{path_->own_node(), contexts_.current(), subject.key, subject.value.cell, kind}];
-    if (shape == nullptr) shape = &make_shape(subject);
-    return *shape;
+    const Node* path = path_->own_node();
+    const Context* context = contexts_.current();
+    const std::uint64_t salt = subject.value.cell + static_cast<std::uint64_t>(subject.op);
+    const auto matches = [&](const Known* known) {
+      return known->path == path && known->context == context && known->subject == subject;
+    };
+    const auto make = [&] {
+      return arena_.make(Known{path, context, subject, &make_shape(subject)});
+    };
+    return *shapes_
+                .intern(mix(mix(mix(hash_seed + salt, subject.key), path), context), matches, make)
+                ->shape;
   }
 
   /// `start`, the callers and `finish` write the cells in this order.
@@ -148,9 +162,8 @@ class Trace::ThreadTrace final : public Cursor {
   const std::uint64_t snapshot_;
   TraceFile::Writer writer_;
   IdTable<Place> places_;  ///< for entering and for leaving each path
-  boost::unordered_flat_map<
-      std::tuple<const Node*, const Context*, const Key*, Cell, std::uint64_t>, const Shape*>
-      shapes_;
+  InternTable<const Known*> shapes_;
+  Arena arena_;
 };
 
 std::unique_ptr<Track> Trace::make_track(const TrackOwner& owner) {

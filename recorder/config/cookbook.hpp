@@ -36,7 +36,7 @@ class Cookbook {
 
   /// Each recipe, under each of its names.
   [[nodiscard]] Pairs summaries() const;
-  [[nodiscard]] std::string manual(const std::string& recipe) const;
+  [[nodiscard]] std::string manual(const std::string& name) const;
 
  private:
   [[nodiscard]] std::vector<const Spec*> options_of(const Spec& recipe) const;

@@ -58,8 +58,9 @@ void EventLog::catch_up(Attachment& attachment) {
 
 std::size_t EventLog::detach(Attachment& attachment) {
   catch_up(attachment);
-  const Attachment ending = std::move(attachment);
-  attachments_.erase(attachments_.begin() + (&attachment - attachments_.data()));
+  const auto place = attachments_.begin() + (&attachment - attachments_.data());
+  const Attachment ending = std::move(*place);
+  attachments_.erase(place);
   const std::size_t open = ending.is_live ? ending.track->close(TimeScale()) : 0;
   ending.track->contribute(true);
   return open;

@@ -21,7 +21,7 @@ class TraceFile {
     explicit Writer(TraceFile& file) : file_(file) {}
 
     /// Adds a record, and gives the place for its values, of which none is text.
-    Cell* add(const Shape& shape) {
+    [[gnu::always_inline]] Cell* add(const Shape& shape) {
       if (!file_.is_text_ && shape.columns.size() <= narrow) [[likely]]
         return block_.add_row(shape);
       return add_slowly(shape);

@@ -10,6 +10,7 @@
 #include "cali_annotations.h"
 #include "common/Variant.h"
 
+// NOLINTBEGIN(google-explicit-constructor): programs rely on these conversions
 namespace cali {
 
 /// A region that lasts as long as this object.
@@ -162,5 +163,6 @@ class Annotation::Guard {
 };
 
 }  // namespace cali
+// NOLINTEND(google-explicit-constructor)
 
 #endif

@@ -6,6 +6,7 @@
 #include "cali_channels.h"
 #include "common/Attribute.h"
 
+// NOLINTBEGIN(google-explicit-constructor): programs rely on these conversions
 namespace cali {
 
 /// An attribute's current value.
@@ -58,5 +59,6 @@ class Caliper {
 };
 
 }  // namespace cali
+// NOLINTEND(google-explicit-constructor)
 
 #endif

@@ -4,6 +4,7 @@
 #include "../cali_annotations.h"
 #include "Variant.h"
 
+// NOLINTBEGIN(google-explicit-constructor): programs rely on these conversions
 namespace cali {
 
 /// A handle for an attribute, which lives as long as the process.
@@ -37,5 +38,6 @@ class Attribute {
 };
 
 }  // namespace cali
+// NOLINTEND(google-explicit-constructor)
 
 #endif

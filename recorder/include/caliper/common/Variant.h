@@ -7,6 +7,7 @@
 
 #include "cali_variant.h"
 
+// NOLINTBEGIN(google-explicit-constructor): programs rely on these conversions
 namespace cali {
 
 /// A value of any type. It points at text and does not own it.
@@ -66,5 +67,6 @@ class Variant {
 };
 
 }  // namespace cali
+// NOLINTEND(google-explicit-constructor)
 
 #endif
