@@ -1,5 +1,5 @@
 // Prints the nanoseconds that a region takes, and the peak memory in kilobytes. It compiles
-// against caliq and against Caliper, and compare.py runs it with both.
+// against caliq and against Caliper, and overhead.py runs it with both.
 //
 //   regions literal|call|built|shuffled|loop|clock REGIONS THREADS
 
