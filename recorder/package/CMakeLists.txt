@@ -12,7 +12,9 @@ add_custom_command(OUTPUT ${static_library}
           $<TARGET_FILE:caliq_query> $<TARGET_FILE:caliq_calql> $<TARGET_FILE:caliq_format>
   # A "unique" symbol can be made local only by way of a weak one.
   COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol "_Z*" ${whole}
-  COMMAND ${CMAKE_OBJCOPY} --wildcard -G "cali_*" -G "caliq_*" ${whole}
+  # Its static objects are made before the program's, which may annotate.
+  COMMAND ${CMAKE_OBJCOPY} --wildcard -G "cali_*" -G "caliq_*"
+          --rename-section .init_array=.init_array.00101 ${whole}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/lib
   COMMAND ${CMAKE_AR} rcs ${static_library} ${whole}
   DEPENDS $<TARGET_OBJECTS:caliq_recorder> caliq_query caliq_calql caliq_format

@@ -46,6 +46,14 @@ read -ra flags <<<"$(pkg-config --cflags --libs --static caliper)"
 cc "$examples/heat.c" "${flags[@]/#-lcaliper/-l:libcaliper.a}" -o by_pkg_config
 reports ./by_pkg_config
 
+cat >early.c <<END
+#include <caliper/cali.h>
+__attribute__((constructor)) static void before(void) { CALI_MARK_BEGIN("early"); }
+int main(void) { CALI_MARK_END("early"); }
+END
+cc early.c "${flags[@]/#-lcaliper/-l:libcaliper.a}" -o early
+CALI_CONFIG=runtime-report ./early 2>&1 | grep '^early ' >/dev/null || fail "no region before main"
+
 cc -std=c99 "${strict[@]}" -DCALI_DISABLE -O1 "$examples/heat.c" -I prefix/include -o disabled_c
 c++ -std=c++11 "${strict[@]}" -DCALI_DISABLE -O1 "$examples/heat.cpp" -I prefix/include -o disabled_cpp
 for program in disabled_c disabled_cpp; do
