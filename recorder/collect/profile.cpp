@@ -98,7 +98,7 @@ class Profile::ThreadProfile final : public Cursor {
   };
 
   /// Gives the time since the last event to the current path.
-  Place& charge(bool samples_metrics) {
+  [[gnu::always_inline]] Place& charge(bool samples_metrics) {
     Place& place = places_[path_->id];
     if (place.context != contexts_.current()) [[unlikely]]
       locate(place);
@@ -108,7 +108,7 @@ class Profile::ThreadProfile final : public Cursor {
     return place;
   }
 
-  void charge_more(Row& row, bool samples_metrics) {
+  [[gnu::noinline]] void charge_more(Row& row, bool samples_metrics) {
     for (const unsigned meter : meters_) entry_for(row.meters, meter).add(take_reading(meter));
     if (!samples_metrics) return;
     for (const std::uint32_t index : contexts_.current()->columns) {
@@ -124,7 +124,7 @@ class Profile::ThreadProfile final : public Cursor {
     return key.is(property::aggregatable) && is_number(key.type());
   }
 
-  void locate(Place& place) {
+  [[gnu::noinline]] void locate(Place& place) {
     const Context* context = contexts_.current();
     const auto holds_metric = [&](std::uint32_t index) {
       return is_metric(*values_.items()[index].key);

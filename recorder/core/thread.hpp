@@ -29,7 +29,7 @@ class Thread {
   }
 
   /// `path` is a child of `top`.
-  void enter(const Path* path) {
+  [[gnu::always_inline]] void enter(const Path* path) {
     const Recording mode = recording.load(std::memory_order_relaxed);
     if (mode == Recording::by_tsc) {
       const Tick now = read_tsc();
@@ -44,7 +44,7 @@ class Thread {
   }
 
   /// `path` is `top`.
-  void leave(const Path* path) {
+  [[gnu::always_inline]] void leave(const Path* path) {
     const Recording mode = recording.load(std::memory_order_relaxed);
     if (mode == Recording::by_tsc) {
       left_at_ = read_tsc();
