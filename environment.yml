@@ -15,6 +15,7 @@ dependencies:
   - fmt >=9
   - libutf8proc
   - papi
+  - re2
   - xxhash
   - zlib
   - zstd

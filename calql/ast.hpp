@@ -24,28 +24,40 @@ struct Word {
   Span span = {};
 };
 
-/// A name or a number, or a call.
+/// A name or a number, a call, or an operation such as `a + b`, which is a call of its sign.
 struct Term {
   Word word;
   bool is_call = false;
   std::vector<Term> arguments = {};
+  bool is_operation = false;
+  bool is_grouped = false;  ///< in parentheses
+
+  [[nodiscard]] bool is_word() const { return !is_call && !is_grouped; }
 };
 
 enum class Comparison : std::uint8_t {
   present,
-  equal,
-  not_equal,
+  equal,  ///< to any of the values
   less,
   less_or_equal,
   greater,
   greater_or_equal,
+  like,
+  matches,
 };
 
 struct Condition {
-  bool is_negated = false;
-  Word name;
+  enum class Kind : std::uint8_t { test, all, any };
+
+  Kind kind = Kind::test;
+  bool is_negated = false;  ///< by NOT before it
+  std::vector<Condition> parts = {};
+
+  // Of a test.
+  Term subject = {};
   Comparison comparison = Comparison::present;
-  Word value;
+  std::vector<Term> values = {};  ///< a pattern keeps its backslashes
+  bool excludes = false;          ///< as `!=`, `NOT IN` and `NOT LIKE` do
 };
 
 struct Let {
@@ -65,14 +77,20 @@ struct SortKey {
   bool is_descending = false;
 };
 
-/// Repeated clauses are joined; the last FORMAT counts.
+/// Repeated lists are joined; of the other clauses the last counts.
 struct Query {
+  std::shared_ptr<const Query> from;
   std::vector<Let> lets;
   std::vector<SelectItem> select;
   std::vector<Term> aggregates;
   std::vector<Condition> where;
-  std::vector<Word> group_by;
+  std::optional<Word> under;
+  std::optional<Word> depth;
+  std::vector<Term> group_by;
+  std::vector<Condition> having;
+  std::optional<Word> pivot;
   std::vector<SortKey> order_by;
+  std::optional<Word> limit;
   std::optional<Term> format;
 
   // Only flags can say these.

@@ -1,190 +1,187 @@
 #include "calql/parser.hpp"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <array>
 #include <boost/spirit/home/x3.hpp>
 
-#include "calql/diagnostics.hpp"
+#include "calql/primitives.hpp"
 
 namespace caliq::calql {
 namespace {
 
-namespace x3 = boost::spirit::x3;
+constexpr std::array<std::string_view, 13> clause_keywords{
+    "SELECT", "WHERE",  "GROUP", "ORDER", "FORMAT", "AGGREGATE", "LET",
+    "FROM",   "HAVING", "LIMIT", "PIVOT", "UNDER",  "DEPTH"};
 
-using Source = std::shared_ptr<const std::string>;
-struct SourceTag;
+constexpr auto word =
+    word_that([](ParseState& state, const char*& at, const char* last, Word& found) {
+      return state.read(at, last, state.stops(), found);
+    });
+constexpr auto loose_word =
+    word_that([](ParseState& state, const char*& at, const char* last, Word& found) {
+      return state.read(at, last, argument_stops, found);
+    });
+constexpr auto pattern_word =
+    word_that([](ParseState& state, const char*& at, const char* last, Word& found) {
+      return state.read(at, last, word_stops, found, true);
+    });
+constexpr auto end_of_query =
+    token([](ParseState&, const char*& at, const char* last) { return at == last; });
 
-constexpr std::string_view spaces = " \t\n\v\f\r";
-constexpr std::array<std::string_view, 7> clause_keywords{"SELECT", "WHERE",     "GROUP", "ORDER",
-                                                          "FORMAT", "AGGREGATE", "LET"};
+/// Tells `(a or b)` from `(a + b) > 1` by what follows the closing parenthesis. It moves nothing.
+constexpr auto group_of_conditions = token([](ParseState& state, const char*& first,
+                                              const char* last) {
+  const char* at = first;
+  if (at == last || *at != '(') return false;
+  for (int depth = 0; at != last && (depth > 0 || at == first); at = skip_blanks(at, last)) {
+    Word skipped;
+    if (state.read(at, last, word_stops, skipped)) continue;
+    depth += *at == '(' ? 1 : *at == ')' ? -1 : 0;
+    ++at;
+  }
+  Word next;
+  if (!state.read(at, last, word_stops, next))
+    return at == last || std::string_view("=<>!").find(*at) == std::string_view::npos;
+  const std::string text = lower_case(next.text);
+  return !is_operator(next) && text != "in" && text != "not" && text != "like" && text != "matches";
+});
 
-struct SyntaxError {
-  const char* where;
-  std::string expected;
+constexpr auto start_operation = [](auto& context) {
+  Term& term = x3::_val(context);
+  Term operation{std::move(x3::_attr(context)), true, {}, true};
+  operation.arguments.push_back(std::move(term));
+  term = std::move(operation);
 };
 
-// Words have rules of their own, so they are primitives; the grammar is built from them.
-
-/// Reads up to the first of `stops` or white space that is not quoted or escaped.
-const char* read_word(const char* at, const char* last, std::string_view stops, Word& word) {
-  const char* open_quote = nullptr;
-  for (; at != last; ++at) {
-    if (*at == '\\' && at + 1 != last) {
-      word.text += *++at;
-      word.is_quoted = true;
-    } else if (*at == '"') {
-      open_quote = open_quote == nullptr ? at : nullptr;
-      word.is_quoted = true;
-    } else {
-      const char stop = *at == '!' && at + 1 != last && at[1] == '=' ? '=' : *at;
-      const bool ends = stops.find(stop) != stops.npos || spaces.find(stop) != spaces.npos;
-      if (ends && open_quote == nullptr) break;
-      word.text += *at;
-    }
-  }
-  if (open_quote != nullptr) throw SyntaxError{open_quote, "a closing quote for this one"};
-  return at;
-}
-
-struct WordParser : x3::parser<WordParser> {
-  using attribute_type = Word;
-
-  constexpr explicit WordParser(std::string_view word_stops) : stops(word_stops) {}
-
-  template <class Context, class Attribute>
-  bool parse(const char*& first, const char* last, const Context& context, x3::unused_type,
-             Attribute& attribute) const {
-    x3::skip_over(first, last, context);
-    Word word;
-    const char* end = read_word(first, last, stops, word);
-    if (end == first) return false;
-    const Source& source = x3::get<SourceTag>(context);
-    word.span = {source, static_cast<std::size_t>(first - source->data()),
-                 static_cast<std::size_t>(end - source->data())};
-    x3::traits::move_to(std::move(word), attribute);
-    first = end;
-    return true;
-  }
-
-  std::string_view stops;
-};
-
-constexpr WordParser word{",;=<>()"};
-constexpr WordParser argument_word{",;()"};
-
-/// A word that equals `text` in any case. No word is reserved.
-struct Keyword : x3::parser<Keyword> {
-  using attribute_type = x3::unused_type;
-  static constexpr bool has_attribute = false;
-
-  constexpr explicit Keyword(std::string_view keyword) : text(keyword) {}
-
-  template <class Context>
-  bool parse(const char*& first, const char* last, const Context& context, x3::unused_type,
-             x3::unused_type) const {
-    x3::skip_over(first, last, context);
-    Word found;
-    const char* end = read_word(first, last, word.stops, found);
-    if (lower_case(found.text) != text) return false;
-    first = end;
-    return true;
-  }
-
-  std::string_view text;
-};
-
-/// The last alternative where something must follow: it says what.
-struct Expected : x3::parser<Expected> {
-  using attribute_type = x3::unused_type;
-  static constexpr bool has_attribute = false;
-
-  constexpr explicit Expected(std::string_view description) : what(description) {}
-
-  template <class Context>
-  bool parse(const char*& first, const char* last, const Context& context, x3::unused_type,
-             x3::unused_type) const {
-    x3::skip_over(first, last, context);
-    throw SyntaxError{first, std::string(what)};
-  }
-
-  std::string_view what;
-};
-
-// Semantic actions, on a member of what the enclosing rule builds.
-
-template <class Member>
-constexpr auto into(Member member) {
-  return [member](auto& context) { x3::_val(context).*member = std::move(x3::_attr(context)); };
-}
-
-template <class Member>
-constexpr auto onto(Member member) {
-  return [member](auto& context) {
-    (x3::_val(context).*member).push_back(std::move(x3::_attr(context)));
+constexpr auto join(Condition::Kind kind) {
+  return [kind](auto& context) {
+    Condition& whole = x3::_val(context);
+    whole.kind = kind;
+    whole.parts.push_back(std::move(x3::_attr(context)));
   };
 }
 
-template <class Member, class Constant>
-constexpr auto set(Member member, Constant constant) {
-  return [member, constant](auto& context) { x3::_val(context).*member = constant; };
-}
+/// A list of one is that one, so that `NOT a<v` stays a test.
+constexpr auto unwrap = [](auto& context) {
+  Condition& whole = x3::_val(context);
+  if (whole.parts.size() == 1) whole = Condition(std::move(whole.parts.front()));
+};
 
 constexpr auto compares(Comparison comparison) {
   return set(&Condition::comparison, comparison);
 }
 
-const auto argument = x3::rule<class ArgumentRule, Term>() = argument_word[into(&Term::word)];
+constexpr x3::rule<class ExpressionRule, Term> expression("expression");
+constexpr x3::rule<class ConditionRule, Condition> condition("condition");
+constexpr x3::rule<class ClausesRule, Query> clauses("clauses");
 
-const auto term = x3::rule<class TermRule, Term>() = word[into(&Term::word)] >>
-                                                     -(x3::lit('(')[set(&Term::is_call, true)] >>
-                                                       (-argument[onto(&Term::arguments)] % ',') >>
-                                                       (')' | Expected("',' or ')'")));
+const auto factor = x3::rule<class FactorRule, Term>() =
+    (opening(0) >> (expression[adopt] | expected("a name or a number")) >>
+     closing(0, "')'")[set(&Term::is_grouped, true)]) |
+    (word[into(&Term::word)] >>
+     -(opening(1)[set(&Term::is_call, true)] >> (-expression[onto(&Term::arguments)] % sign(",")) >>
+       closing(1, "',' or ')'")));
 
-const auto comparison = x3::lit("!=")[compares(Comparison::not_equal)] |
-                        x3::lit("<=")[compares(Comparison::less_or_equal)] |
-                        x3::lit(">=")[compares(Comparison::greater_or_equal)] |
-                        x3::lit('=')[compares(Comparison::equal)] |
-                        x3::lit('<')[compares(Comparison::less)] |
-                        x3::lit('>')[compares(Comparison::greater)];
+const auto product = x3::rule<class ProductRule, Term>() = factor[adopt] >>
+                                                           *(operator_of("*/")[start_operation] >>
+                                                             (factor[onto(&Term::arguments)] |
+                                                              expected("an operand")));
 
-const auto condition = x3::rule<class ConditionRule, Condition>() =
-    -Keyword("not")[set(&Condition::is_negated, true)] >>
-    (word[into(&Condition::name)] | Expected("an attribute to test")) >>
-    -(comparison >> (word[into(&Condition::value)] | Expected("a value to compare with")));
+const auto expression_def = x3::eps >> product[adopt] >>
+                            *(operator_of("+-")[start_operation] >>
+                              (product[onto(&Term::arguments)] | expected("an operand")));
+
+const auto literal = x3::rule<class LiteralRule, Term>() = word[into(&Term::word)];
+const auto pattern = x3::rule<class PatternRule, Term>() = pattern_word[into(&Term::word)];
+const auto format_argument = x3::rule<class FormatArgumentRule, Term>() =
+    loose_word[into(&Term::word)];
+
+const auto comparison =
+    sign("!=")[compares(Comparison::equal)][set(&Condition::excludes, true)] |
+    sign("<=")[compares(Comparison::less_or_equal)] |
+    sign(">=")[compares(Comparison::greater_or_equal)] | sign("=")[compares(Comparison::equal)] |
+    sign("<")[compares(Comparison::less)] | sign(">")[compares(Comparison::greater)];
+
+const auto membership =
+    (keyword("in")[compares(Comparison::equal)] >> (opening(0) | expected("'('")) >>
+     (literal[onto(&Condition::values)] | expected("a value")) % sign(",") >>
+     closing(0, "',' or ')'")) |
+    ((keyword("like")[compares(Comparison::like)] |
+      keyword("matches")[compares(Comparison::matches)]) >>
+     (pattern[onto(&Condition::values)] | expected("a pattern")));
+
+const auto test = (expression[into(&Condition::subject)] | expected("an attribute to test")) >>
+                  -((comparison >>
+                     (expression[onto(&Condition::values)] | expected("a value to compare with"))) |
+                    (keyword("not")[set(&Condition::excludes, true)] >>
+                     (membership | expected("IN, LIKE or MATCHES"))) |
+                    membership);
+
+const auto negatable = x3::rule<class NegatableRule, Condition>() =
+    -keyword("not")[set(&Condition::is_negated, true)] >>
+    ((group_of_conditions >> opening(0) >> condition[join(Condition::Kind::all)] % sign(",") >>
+      closing(0, "AND, OR or ')'")) |
+     test);
+
+const auto conjunction = x3::rule<class ConjunctionRule, Condition>() =
+    (negatable[join(Condition::Kind::all)] % keyword("and")) >> x3::eps[unwrap];
+
+const auto condition_def =
+    (conjunction[join(Condition::Kind::any)] % keyword("or")) >> x3::eps[unwrap];
 
 const auto let = x3::rule<class LetRule, Let>() =
-    (word[into(&Let::name)] | Expected("a name to define")) >> ('=' | Expected("'='")) >>
-    (term[into(&Let::value)] | Expected("a function, such as scale(x,2)")) >>
-    -(Keyword("if") >> condition[into(&Let::condition)]);
+    (word[into(&Let::name)] | expected("a name to define")) >> (sign("=") | expected("'='")) >>
+    (expression[into(&Let::value)] | expected("a function, such as scale(x,2)")) >>
+    -(keyword("if") >> condition[into(&Let::condition)]);
 
 const auto select_item = x3::rule<class SelectItemRule, SelectItem>() =
-    (term[into(&SelectItem::term)] | Expected("an attribute, an aggregate or *")) >>
-    -(Keyword("as") >> (word[into(&SelectItem::alias)] | Expected("an alias"))) >>
-    -(Keyword("unit") >> (argument_word[into(&SelectItem::unit)] | Expected("a unit")));
+    (expression[into(&SelectItem::term)] | expected("an attribute, an aggregate or *")) >>
+    -(keyword("as") >> (word[into(&SelectItem::alias)] | expected("an alias"))) >>
+    -(keyword("unit") >> (loose_word[into(&SelectItem::unit)] | expected("a unit")));
 
 const auto sort_key = x3::rule<class SortKeyRule, SortKey>() =
-    (term[into(&SortKey::term)] | Expected("something to sort by")) >>
-    -(Keyword("asc") | Keyword("desc")[set(&SortKey::is_descending, true)]);
+    (expression[into(&SortKey::term)] | expected("something to sort by")) >>
+    -(keyword("asc") | keyword("desc")[set(&SortKey::is_descending, true)]);
 
-const auto by = Keyword("by") | Expected("BY");
+const auto format = x3::rule<class FormatRule, Term>() =
+    word[into(&Term::word)] >>
+    -(opening(1)[set(&Term::is_call, true)] >>
+      (-format_argument[onto(&Term::arguments)] % sign(",")) >> closing(1, "',' or ')'"));
+
+constexpr auto into_from = [](auto& context) {
+  x3::_val(context).from = std::make_shared<const Query>(std::move(x3::_attr(context)));
+};
+
+const auto by = keyword("by") | expected("BY");
 
 const auto clause =
-    (Keyword("let") >> let[onto(&Query::lets)] % ',') |
-    (Keyword("select") >> select_item[onto(&Query::select)] % ',') |
-    (Keyword("aggregate") >> (term[onto(&Query::aggregates)] | Expected("an aggregate")) % ',') |
-    (Keyword("where") >> condition[onto(&Query::where)] % ',') |
-    (Keyword("group") >> by >> (word[onto(&Query::group_by)] | Expected("an attribute")) % ',') |
-    (Keyword("order") >> by >> sort_key[onto(&Query::order_by)] % ',') |
-    (Keyword("format") >> (term[into(&Query::format)] | Expected("a formatter")));
+    (keyword("let") >> let[onto(&Query::lets)] % sign(",")) |
+    (keyword("select") >> select_item[onto(&Query::select)] % sign(",")) |
+    (keyword("aggregate") >>
+     (factor[onto(&Query::aggregates)] | expected("an aggregate")) % sign(",")) |
+    (keyword("where") >> condition[onto(&Query::where)] % sign(",")) |
+    (keyword("group") >> by >>
+     (expression[onto(&Query::group_by)] | expected("an attribute")) % sign(",")) |
+    (keyword("order") >> by >> sort_key[onto(&Query::order_by)] % sign(",")) |
+    (keyword("format") >> (format[into(&Query::format)] | expected("a formatter"))) |
+    (keyword("having") >> condition[onto(&Query::having)] % sign(",")) |
+    (keyword("limit") >> (word[into(&Query::limit)] | expected("a number of rows"))) |
+    (keyword("pivot") >> (word[into(&Query::pivot)] | expected("an attribute"))) |
+    (keyword("under") >> (word[into(&Query::under)] | expected("a region"))) |
+    (keyword("depth") >> (word[into(&Query::depth)] | expected("a number of levels"))) |
+    (keyword("from") >>
+     (opening(0) | expected("a query in parentheses; files are named on the command line")) >>
+     clauses[into_from] >> closing(0, "a clause or ')'"));
+
+const auto clauses_def = x3::eps >> *clause;
+
+BOOST_SPIRIT_DEFINE(expression, condition, clauses)
 
 const auto query = x3::rule<class QueryRule, Query>() =
-    *clause >> (x3::eoi | Expected("a clause: SELECT, WHERE, GROUP BY, ORDER BY, FORMAT, LET or "
-                                   "AGGREGATE"));
+    clauses[adopt] >> -sign(";") >>
+    (end_of_query | expected("a clause, such as SELECT, WHERE, GROUP BY, ORDER BY or FORMAT"));
 
-const auto skipper = x3::lit(' ') | x3::char_('\t', '\r');
-
-std::string describe(const SyntaxError& error, const Source& source) {
+std::string describe(const SyntaxError& error, const std::shared_ptr<const std::string>& source) {
   const auto begin = static_cast<std::size_t>(error.where - source->data());
   const std::size_t stop = std::min(source->find_first_of(" \t\r\n,;=<>()", begin), source->size());
   const std::size_t end = std::min(std::max(stop, begin + 1), source->size());
@@ -192,6 +189,8 @@ std::string describe(const SyntaxError& error, const Source& source) {
   std::string message = "expected " + error.expected;
   if (found.empty()) {
     message += ", but the query ends";
+  } else if (found.size() > 1 && is_operator({found.substr(0, 1)})) {
+    message += "; an operator stands between spaces";
   } else if (error.expected.starts_with("a clause")) {
     message += suggestion(found, {clause_keywords.begin(), clause_keywords.end()});
   }
@@ -203,17 +202,18 @@ std::string describe(const SyntaxError& error, const Source& source) {
 Parsed parse(std::string text) {
   Parsed parsed;
   if (text.size() > longest_query) {
-    parsed.error = fmt::format("the query is longer than the limit of {} MiB", longest_query >> 20);
+    parsed.error =
+        "the query is longer than the limit of " + std::to_string(longest_query >> 20) + " MiB";
     return parsed;
   }
   if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  const Source source = std::make_shared<const std::string>(std::move(text));
-  const char* first = source->data();
+  ParseState state{std::make_shared<const std::string>(std::move(text))};
+  const char* first = state.source->data();
   try {
-    x3::phrase_parse(first, first + source->size(), x3::with<SourceTag>(source)[query], skipper,
-                     parsed.query);
+    x3::parse(first, first + state.source->size(), x3::with<ParseState>(state)[query],
+              parsed.query);
   } catch (const SyntaxError& error) {
-    parsed.error = describe(error, source);
+    parsed.error = describe(error, state.source);
   }
   return parsed;
 }

@@ -29,6 +29,11 @@ const T* gather(Arena& arena, const T* items, std::span<const std::uint32_t> kep
 
 }  // namespace
 
+void Batch::add_span(const RunSpan& span) {
+  if (!runs.empty() && !runs.back().ends) runs.pop_back();
+  runs.push_back(span);
+}
+
 void Batch::load_rows() {
   for (const auto& load : row_loaders) load();
   row_loaders.clear();

@@ -37,7 +37,7 @@ struct Segment {
 struct RunSpan {
   Run run;  ///< complete only if the run ends here
   std::uint32_t end_row = 0;
-  bool ends = false;  ///< if not, the next span, in this batch or the next, continues the run
+  bool ends = false;  ///< if not, the next batch continues the run
   const Node* inherited = nullptr;
 };
 
@@ -52,13 +52,21 @@ struct Storage {
 struct Batch {
   Arena arena{std::size_t{8} << 20};
   std::vector<Segment> segments;
-  std::vector<RunSpan> runs;
+  std::vector<RunSpan> runs;      ///< add to them with `add_span`
   std::uint32_t row_count = 0;    ///< rows that were read, whether or not a segment still has them
   std::uint64_t rows_before = 0;  ///< in all earlier batches
+  std::uint64_t runs_before = 0;  ///< that ended in those
   std::vector<const Node*> definitions;  ///< the nodes that the input spelled out, if requested
   std::vector<Storage> storage;          ///< likewise
   std::vector<std::string> warnings;
   std::vector<std::function<void()>> row_loaders;
+
+  /// A span that goes on with the last one's run takes its place, so each run has one.
+  void add_span(const RunSpan& span);
+
+  [[nodiscard]] std::size_t ended_runs() const {
+    return runs.size() - (runs.empty() || runs.back().ends ? 0 : 1);
+  }
 
   /// Call before reading Segment::rows.
   void load_rows();

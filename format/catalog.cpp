@@ -42,6 +42,7 @@ struct Catalog::Tables {
   Attribute properties_attribute;
   const Attribute* alias_attribute = nullptr;
   const Attribute* unit_attribute = nullptr;
+  std::vector<Name> reserved;
   Name alias_name;
   Name unit_name;
 
@@ -73,6 +74,8 @@ struct Catalog::Tables {
                            : node.id == properties_attribute_id ? &properties_attribute
                                                                 : arena.make(described);
     *attribute = described;
+    if (std::find(reserved.begin(), reserved.end(), described.alias) == reserved.end())
+      attribute->second_name = described.alias;
     const auto next_rank = static_cast<std::uint32_t>(ranks.size());
     attribute->rank = ranks.try_emplace(described.name.cell, next_rank).first->second;
     attributes.push_back(attribute);
@@ -223,6 +226,11 @@ const Shape& Catalog::Editor::shape_like(const Shape& model, std::span<const Nod
         return tables_.arena.make(
             Shape{tables_.arena.copy(refs), model.columns, id, model.columns_id});
       });
+}
+
+void Catalog::Editor::reserve(Name name) {
+  if (std::find(tables_.reserved.begin(), tables_.reserved.end(), name) == tables_.reserved.end())
+    tables_.reserved.push_back(name);
 }
 
 void Catalog::Editor::rank_last(Name name) {

@@ -53,6 +53,9 @@ class Catalog {
     /// The same for the columns of `model`, which is quicker.
     const Shape& shape_like(const Shape& model, std::span<const Node* const> refs);
 
+    /// From now on, an attribute with this alias does not answer to it.
+    void reserve(Name name);
+
     /// Ranks `name` after every name that an input defines, and after earlier calls.
     void rank_last(Name name);
 

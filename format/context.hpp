@@ -35,11 +35,14 @@ struct Attribute {
   std::uint32_t properties = 0;
   std::uint32_t rank = 0;      ///< the order in which names were first defined
   const Node* node = nullptr;  ///< the defining node; its ancestors are the metadata
+  Name second_name = {};       ///< the alias, unless that is reserved
 
   [[nodiscard]] bool is(std::uint32_t any_of) const { return (properties & any_of) != 0; }
 
   /// A stored alias works wherever a name does.
-  [[nodiscard]] bool answers_to(Name wanted) const { return name == wanted || alias == wanted; }
+  [[nodiscard]] bool answers_to(Name wanted) const {
+    return name == wanted || second_name == wanted;
+  }
 
   /// Whether `metadata` is among the attributes that describe this one, the built-in ones aside.
   [[nodiscard]] bool carries(Name metadata) const;

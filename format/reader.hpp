@@ -28,9 +28,11 @@ struct ReadRequest {
   std::vector<Name> inherited;  ///< the names that a record takes from its run if it lacks them
   Name file;                    ///< set if records inherit their run's file, under this name
   bool runs = false;            ///< where each run ends, and its globals
-  bool definitions = false;     ///< Batch::definitions and Batch::storage
-  bool verify = false;          ///< check even the bytes that the job does not need
-  bool salvage = false;         ///< read past damage, where the encoding allows
+  std::function<bool(const Shape&)>
+      runs_for;              ///< if set: the same, where records have such a shape
+  bool definitions = false;  ///< Batch::definitions and Batch::storage
+  bool verify = false;       ///< check even the bytes that the job does not need
+  bool salvage = false;      ///< read past damage, where the encoding allows
 };
 
 /// The smallest and the largest value of a column; both none if that is unknown.

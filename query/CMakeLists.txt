@@ -2,22 +2,34 @@ add_library(caliq_query STATIC
   aggregate/accumulator.cpp
   aggregate/aggregates.cpp
   aggregate/aggregation.cpp
+  aggregate/distinct_values.cpp
   aggregate/grouper.cpp
   aggregate/groups.cpp
+  aggregate/percentiles.cpp
   aggregate/results.cpp
   aggregate/unify_keys.cpp
+  arithmetic.cpp
   bind/aggregation_binder.cpp
   bind/binder.cpp
   bind/calls.cpp
+  bind/expressions.cpp
   bind/scope.cpp
+  collector.cpp
+  column_adder.cpp
+  cutoff.cpp
   demangle.cpp
   exec/ordered_tasks.cpp
+  exec/resources.cpp
   exec/run_tally.cpp
   exec/scan.cpp
   exec/stage.cpp
+  exec/varying_globals.cpp
   filter.cpp
   flags.cpp
   functions.cpp
+  gate/estimate.cpp
+  gate/gate.cpp
+  gate/side.cpp
   help.cpp
   in_memory.cpp
   listing.cpp
@@ -48,18 +60,30 @@ add_library(caliq_query STATIC
   output/timeline/timeline.cpp
   output/timeline/trace_format.cpp
   output/tree.cpp
+  output/typed_rows.cpp
+  pattern.cpp
+  pipeline.cpp
   predicate.cpp
   presentation.cpp
   query.cpp
   row_maker.cpp
+  shorthands.cpp
   sort.cpp
+  spilled_records.cpp
+  stages/exclusive_time.cpp
+  stages/held_run.cpp
+  stages/narrow.cpp
+  stages/pivot.cpp
+  stages/reroot.cpp
+  stages/run_columns.cpp
+  stat/description.cpp
   stat/statistics.cpp
   stat/storage_report.cpp
   transform.cpp
   widening.cpp)
 target_link_libraries(caliq_query
   PUBLIC caliq_calql caliq_format
-  PRIVATE fmt::fmt-header-only PkgConfig::utf8proc Threads::Threads)
+  PRIVATE fmt::fmt-header-only PkgConfig::re2 PkgConfig::utf8proc Threads::Threads)
 
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 file(GLOB web_files CONFIGURE_DEPENDS output/web/*)

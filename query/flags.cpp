@@ -134,15 +134,15 @@ class ListReader {
 
 calql::Condition read_condition(std::string_view term) {
   constexpr std::array<std::pair<std::string_view, Comparison>, 6> signs{
-      {{"!=", Comparison::not_equal},
+      {{"!=", Comparison::equal},
        {"<=", Comparison::less_or_equal},
        {">=", Comparison::greater_or_equal},
        {"=", Comparison::equal},
        {"<", Comparison::less},
        {">", Comparison::greater}}};
   const std::string_view name = name_in(term);
-  calql::Condition condition{
-      term.starts_with('-'), {calql::unquote(name)}, Comparison::present, {}};
+  calql::Condition condition{.is_negated = term.starts_with('-'),
+                             .subject = {{calql::unquote(name)}}};
   const std::string_view rest = trimmed({name.end(), term.end()});
   const auto* sign = std::find_if(signs.begin(), signs.end(),
                                   [&](const auto& entry) { return rest.starts_with(entry.first); });
@@ -151,7 +151,8 @@ calql::Condition read_condition(std::string_view term) {
   }
   if (sign != signs.end()) {
     condition.comparison = sign->second;
-    condition.value.text = calql::unquote(trimmed(rest.substr(sign->first.size())));
+    condition.excludes = sign->first == "!=";
+    condition.values = {{{calql::unquote(trimmed(rest.substr(sign->first.size())))}}};
   }
   return condition;
 }
@@ -201,7 +202,7 @@ calql::Query build_query(const QueryFlags& flags, std::vector<Input>& inputs,
     query.group_by.clear();
     query.is_grand_total = flags.aggregate_key == "none";
     for (const std::string& name : lists.names(query.is_grand_total ? "" : *flags.aggregate_key))
-      query.group_by.push_back({name});
+      query.group_by.push_back({{name}});
   }
   for (const std::string& name : lists.names(flags.sort_by.value_or("")))
     query.order_by.push_back({{{name}}});

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "query/arithmetic.hpp"
 #include "query/demangle.hpp"
 
 namespace caliq {
@@ -19,22 +20,8 @@ Column compute_each(Type type, const Arguments& arguments, const Compute& comput
   return {type, cells};
 }
 
-/// Text counts as the number that it spells, and else as 0.
 Column as_reals(Column column, const Arguments& arguments) {
-  const auto convert = [&](const auto& real) { return compute_each(Type::real, arguments, real); };
-  if (column.type == Type::real) return column;
-  if (is_text(column.type)) {
-    return convert([&](std::size_t i) { return parse_number(column[i].text()).real(); });
-  }
-  return convert([&](std::size_t i) { return column[i].real(); });
-}
-
-double real_at(Column reals, std::size_t index) {
-  return std::bit_cast<double>(reals.cells[index]);
-}
-
-bool is_integer(Type type) {
-  return type == Type::int64 || type == Type::uint64;
+  return caliq::as_reals(column, arguments.size, arguments.arena);
 }
 
 Computed ratio(const Arguments& arguments) {
@@ -87,30 +74,16 @@ Computed first(const Arguments& arguments) {
   return {};
 }
 
-/// Exact if both are integers and every sum fits.
-Column add(Column a, Column b, const Arguments& arguments) {
-  if (is_integer(a.type) && is_integer(b.type)) {
-    const Type type = a.type == b.type ? a.type : Type::int64;
-    bool fits = true;
-    const Column sums = compute_each(type, arguments, [&](std::size_t i) {
-      const __int128_t sum = a[i].integer() + b[i].integer();
-      fits &= Value{type, static_cast<Cell>(sum)}.integer() == sum;
-      return static_cast<Cell>(sum);
-    });
-    if (fits) return sums;
-  }
-  a = as_reals(a, arguments);
-  b = as_reals(b, arguments);
-  return compute_each(Type::real, arguments,
-                      [&](std::size_t i) { return real_at(a, i) + real_at(b, i); });
-}
-
 Computed sum(const Arguments& arguments) {
-  Column total;
-  for (const Column& operand : arguments.operands) {
-    if (operand) total = total ? add(total, operand, arguments) : operand;
+  Computed total;
+  for (Column operand : arguments.operands) {
+    if (is_text(operand.type)) operand = as_reals(operand, arguments);
+    if (!operand) continue;
+    const std::array both{total.column, operand};
+    total = total.column ? plus({both, {}, arguments.size, arguments.arena}) : Computed{operand};
+    if (total.outliers != nullptr) break;
   }
-  return {total};
+  return total;
 }
 
 Computed demangled(const Arguments& arguments) {
@@ -124,7 +97,7 @@ Computed demangled(const Arguments& arguments) {
   })};
 }
 
-// An operand is the innermost value already, and the binder makes the path the default one.
+// An operand is the innermost value already, and the binder makes that of the path the default.
 constexpr auto leaf = first;
 
 constexpr std::array table{
@@ -145,10 +118,21 @@ constexpr std::array table{
              demangled},
 };
 
+constexpr std::array operator_table{
+    Function{{"+", "a, b", 2, 2, Factor::none, ""}, plus},
+    Function{{"-", "a, b", 2, 2, Factor::none, ""}, minus},
+    Function{{"*", "a, b", 2, 2, Factor::none, ""}, times},
+    Function{{"/", "a, b", 2, 2, Factor::none, ""}, divided},
+};
+
 }  // namespace
 
 std::span<const Function> functions() {
   return table;
+}
+
+std::span<const Function> operators() {
+  return operator_table;
 }
 
 }  // namespace caliq

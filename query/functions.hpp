@@ -19,6 +19,9 @@ struct Arguments {
 struct Computed {
   Column column;                          ///< none if no record gets a value
   const std::uint8_t* present = nullptr;  ///< if set, which records do
+  /// If set, which records have a value that the column's type cannot hold exactly, like the others
+  /// would be; the caller computes the two kinds apart.
+  const std::uint8_t* outliers = nullptr;
 };
 
 /// Whether a call ends with a number, after its attributes.
@@ -39,5 +42,6 @@ struct Function {
 };
 
 std::span<const Function> functions();
+std::span<const Function> operators();
 
 }  // namespace caliq

@@ -1,49 +1,46 @@
 #include "query/in_memory.hpp"
 
 #include "format/inheritance.hpp"
-#include "query/bind/plan.hpp"
+#include "query/pipeline.hpp"
 
 namespace caliq {
 namespace {
 
 void run(const Job& job, const Plan& plan, const Table& input, Stage& last) {
-  const auto aggregation =
-      plan.aggregation ? make_aggregation(job, *plan.aggregation, last) : nullptr;
-  const auto transform = make_transform(job, plan.transform, aggregation ? *aggregation : last);
   const RunEnd end{input.records.size(), {{}, input.globals}};
   const Node* inherited = [&] {
     Catalog::Editor editor = job.catalog.edit();
     return Inheritance(plan.request).chain(editor, end.run);
   }();
-  feed(job, input.records, {&end, 1}, *transform, inherited);
-  check_expectations(job, plan);
-  transform->finish();
+  Pipeline(job, plan, last).run([&](Stage& first) {
+    feed(job, input.records, {&end, 1}, first, inherited);
+  });
 }
 
-void keep_rows(Batch& batch, Catalog& catalog, Table& table) {
+}  // namespace
+
+void Table::add(Batch& batch, Catalog& catalog) {
   batch.load_rows();
   std::vector<Record> rows(batch.row_count);
   Catalog::Editor editor = catalog.edit();
   for (const Segment& segment : batch.segments) {
     const auto columns = segment.shape->columns;
     for (std::uint32_t i = 0; i < segment.size; ++i) {
-      Cell* cells = table.arena.allocate<Cell>(columns.size());
+      Cell* cells = arena.allocate<Cell>(columns.size());
       for (std::size_t slot = 0; slot < columns.size(); ++slot)
         cells[slot] = editor.keep(Value{columns[slot]->type, segment.columns[slot][i]}).cell;
       rows[segment.rows[i]] = {segment.shape, cells};
     }
   }
   for (const Record& row : rows) {
-    if (row.shape != nullptr) table.records.push_back(row);
+    if (row.shape != nullptr) records.push_back(row);
   }
 }
-
-}  // namespace
 
 Table evaluate(const Job& job, const calql::Query& query, const Table& input) {
   Table result;
   result.globals = input.globals;
-  Visit keep([&](Batch& batch) { keep_rows(batch, job.catalog, result); });
+  Visit keep([&](Batch& batch) { result.add(batch, job.catalog); });
   run(job, bind(query, job.catalog, {}), input, keep);
   return result;
 }
@@ -51,7 +48,7 @@ Table evaluate(const Job& job, const calql::Query& query, const Table& input) {
 void print(const Job& job, const calql::Query& query, const Table& input, Output& output,
            const std::string& path) {
   const Plan plan = bind(query, job.catalog, {path, output.is_terminal()});
-  run(job, plan, input, *make_presentation(job, plan.presentation, output));
+  run(job, plan, input, *make_presentation(job, *plan.presentation, output));
 }
 
 }  // namespace caliq

@@ -21,6 +21,9 @@ struct Table {
   void add(const Shape& shape, std::span<const Cell> cells) {
     records.push_back({&shape, arena.copy(cells).data()});
   }
+
+  /// The records of a batch that has all its columns.
+  void add(Batch& batch, Catalog& catalog);
 };
 
 /// Applies LET, WHERE and the aggregates. The result shares the globals of `input`.

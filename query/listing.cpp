@@ -20,7 +20,7 @@ Record describe_run(Catalog::Editor& editor, const Run& run, const Attribute* fi
 
 /// The file first, then the rest by name.
 void select_all_globals(std::span<const Record> records, const Attribute* file, Plan& plan) {
-  Selection& selection = plan.presentation.selection;
+  Selection& selection = plan.presentation->selection;
   std::map<std::string_view, Name> names;
   NodeMemo<bool> seen;
   const auto note = [&](const Attribute& attribute) {
@@ -36,8 +36,7 @@ void select_all_globals(std::span<const Record> records, const Attribute* file, 
   selection.shows_all = false;
   selection.items.clear();
   for (const auto& [text, name] : names) selection.items.push_back({name});
-  for (const Assignment& assignment : plan.transform.assignments)
-    selection.items.push_back({assignment.name, assignment.labels.alias});
+  for (const Name name : plan.defined_by_let) selection.items.push_back({name});
 }
 
 Listing list_globals(const Job& job, const ReadOptions& options, std::vector<Input> inputs,
@@ -61,7 +60,7 @@ Listing list_globals(const Job& job, const ReadOptions& options, std::vector<Inp
     listing.records.push_back(describe_run(editor, run, file));
     listing.run_ends.push_back({listing.records.size(), run});
   }
-  if (plan.presentation.selection.shows_all && !plan.aggregation)
+  if (plan.presentation->selection.shows_all && plan.aggregation() == nullptr)
     select_all_globals(listing.records, file, plan);
   return listing;
 }

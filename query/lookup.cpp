@@ -8,7 +8,7 @@ std::size_t Lookup::slot(const Shape& shape) const {
   std::size_t by_alias = no_slot;
   for (std::size_t slot = 0; name_ && slot < shape.columns.size(); ++slot) {
     if (shape.columns[slot]->name == name_) return slot;
-    if (shape.columns[slot]->alias == name_) by_alias = std::min(by_alias, slot);
+    if (shape.columns[slot]->second_name == name_) by_alias = std::min(by_alias, slot);
   }
   return by_alias;
 }

@@ -38,6 +38,8 @@ void mark_between(const Cell* cells, Cell low_cell, Cell high_cell, std::span<st
 
 Predicate::Predicate(Comparison comparison, std::string literal)
     : comparison_(comparison), literal_(std::move(literal)) {
+  if (comparison == Comparison::like) pattern_ = like_pattern(literal_);
+  if (comparison == Comparison::matches) pattern_ = regular_expression(literal_);
   for (const Type type :
        {Type::int64, Type::uint64, Type::address, Type::real, Type::boolean, Type::type}) {
     intervals_.at(static_cast<std::size_t>(type)) = interval_for(type);
@@ -84,7 +86,7 @@ bool Predicate::passes(std::string_view text) const {
     case Comparison::less_or_equal: return text <= literal_;
     case Comparison::greater: return text > literal_;
     case Comparison::greater_or_equal: return text >= literal_;
-    default: return true;
+    default: return !pattern_ || pattern_(text);
   }
 }
 
@@ -96,9 +98,12 @@ bool Predicate::passes(Value value) const {
 
 void Predicate::mark(Column column, std::span<std::uint8_t> marks) const {
   if (passes_everything()) return std::fill(marks.begin(), marks.end(), 1);
-  if (is_text(column.type)) {
+  if (is_text(column.type) || pattern_) {
+    bool passed = false;
     for (std::size_t i = 0; i < marks.size(); ++i) {
-      marks[i] |= static_cast<std::uint8_t>(passes(column[i].text()));
+      if (i == 0 || column.cells[i] != column.cells[i - 1])
+        passed = is_text(column.type) ? passes(column[i].text()) : passes(to_string(column[i]));
+      marks[i] |= static_cast<std::uint8_t>(passed);
     }
     return;
   }
@@ -112,7 +117,7 @@ void Predicate::mark(Column column, std::span<std::uint8_t> marks) const {
 }
 
 bool Predicate::may_pass(const ValueRange& range) const {
-  if (passes_everything() || !range.min) return true;
+  if (passes_everything() || pattern_ || !range.min) return true;
   const auto [low, high] = intervals_.at(static_cast<std::size_t>(range.min.type));
   return low && compare(low, range.max) <= 0 && compare(range.min, high) <= 0;
 }

@@ -6,6 +6,7 @@
 #include "calql/ast.hpp"
 #include "format/reader.hpp"
 #include "query/lookup.hpp"
+#include "query/pattern.hpp"
 
 namespace caliq {
 
@@ -16,7 +17,7 @@ class Predicate {
   /// One that every value passes.
   Predicate() : Predicate(calql::Comparison::present, "") {}
 
-  /// `comparison` is not `not_equal`, which is a matter of all of a record's values.
+  /// Throws an Error without a location if the literal is a pattern, and not valid.
   Predicate(calql::Comparison comparison, std::string literal);
 
   [[nodiscard]] bool passes(Value value) const;
@@ -41,6 +42,7 @@ class Predicate {
 
   calql::Comparison comparison_;
   std::string literal_;
+  Pattern pattern_;
   std::array<Interval, static_cast<std::size_t>(Type::none) + 1> intervals_;
 };
 

@@ -1,61 +1,80 @@
 #include "query/presentation.hpp"
 
 #include <algorithm>
-#include <caliq/error.hpp>
-#include <deque>
-#include <limits>
 
+#include "query/collector.hpp"
+#include "query/cutoff.hpp"
 #include "query/exec/run_tally.hpp"
-#include "query/row_maker.hpp"
-#include "query/sort.hpp"
 
 namespace caliq {
 namespace {
 
-/// The run ends of sorted records: a run ends, for now, wherever the next record is of another.
-std::vector<RunEnd> ends_in_order(std::span<const RunEnd> ends,
-                                  std::span<const std::uint32_t> order) {
-  std::vector<RunEnd> result;
-  const RunEnd* current = nullptr;
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    const RunEnd* run = &*std::partition_point(
-        ends.begin(), ends.end(), [&](const RunEnd& end) { return end.position <= order[i]; });
-    if (std::exchange(current, run) != run) result.push_back({0, run->run});
-    result.back().position = i + 1;
+/// Keeps the first `count` records of a batch.
+void keep_first(Batch& batch, std::size_t count) {
+  batch.load_rows();
+  std::vector<std::uint32_t> rows;
+  for (const Segment& segment : batch.segments)
+    rows.insert(rows.end(), segment.rows, segment.rows + segment.size);
+  std::nth_element(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(count), rows.end());
+  for (Segment& segment : batch.segments) {
+    segment.size = static_cast<std::uint32_t>(
+        std::lower_bound(segment.rows, segment.rows + segment.size, rows[count]) - segment.rows);
   }
-  for (std::size_t i = 0; i < ends.size(); ++i) {
-    const bool is_empty = ends[i].position == (i > 0 ? ends[i - 1].position : 0);
-    if (is_empty) result.push_back({order.size(), ends[i].run});
-  }
-  return result;
+  std::erase_if(batch.segments, [](const Segment& segment) { return segment.size == 0; });
 }
+
+class PortionPrinter final : public TaskRunner {
+ public:
+  PortionPrinter(Collector& collector, std::unique_ptr<Formatter::Printer> printer)
+      : collector_(collector), printer_(std::move(printer)) {}
+
+  bool take() override { return collector_.take(portion_); }
+
+  void run(Turn& turn) override {
+    collector_.fill(portion_);
+    printer_->print({portion_.records, portion_.run_ends, portion_.positions}, turn);
+  }
+
+ private:
+  Collector& collector_;
+  std::unique_ptr<Formatter::Printer> printer_;
+  Collector::Portion portion_;
+};
 
 class Presentation final : public Stage {
  public:
-  Presentation(const Job& job, const PresentationPlan& plan, Output& output)
+  Presentation(const Job& job, const PresentationPlan& plan, std::unique_ptr<Formatter> formatter)
       : job_(job),
         plan_(plan),
-        formatter_(plan.format->make({job, plan.selection, plan.arguments, output})),
-        collects_(plan.needs.whole_result || !plan.order.empty()),
-        runs_(plan.drops_empty_runs) {
-    for (const SortKey& key : plan.order) sort_columns_.push_back({{}, key.is_descending});
+        formatter_(std::move(formatter)),
+        runs_(plan.drops_empty_runs),
+        room_(plan.limit) {
+    if (plan.needs.whole_result || plan.needs.surveys || !plan.order.empty())
+      collector_.emplace(job, plan, *formatter_);
   }
 
   std::unique_ptr<Worker> worker() override { return std::make_unique<PresentationWorker>(*this); }
 
   void finish() override {
     const Run common = runs_.common(job_.catalog);
-    // Where WHERE has left nothing, a file of records still says what it is a part of.
-    if (!has_run_ && common.globals.shape != nullptr && plan_.needs.whole_records)
-      run_ends_.push_back({0, common});
-    if (records_.size() > std::numeric_limits<std::uint32_t>::max()) {
-      throw Error("more than 4,294,967,295 records cannot be sorted or aligned");
+    if (collector_) {
+      collector_->finish(common.globals);
+      const auto threads =
+          static_cast<unsigned>(std::min<std::size_t>(job_.threads, collector_->portion_count()));
+      if (formatter_->printer())
+        run_tasks(threads, [&] {
+          return std::make_unique<PortionPrinter>(*collector_, formatter_->printer());
+        });
     }
-    order_ = sorted_order(std::move(sort_columns_), records_.size(), plan_.needs.is_tree);
-    if (!plan_.order.empty() && plan_.needs.whole_records)
-      run_ends_ = ends_in_order(run_ends_, order_);
-    if (plan_.needs.whole_result) formatter_->prepare({records_, order_, common.globals});
-    if (formatter_->printer()) print_collected();
+    // Where WHERE has left nothing, a file of records still says what it is a part of.
+    if (!has_run_ && common.globals.shape != nullptr && plan_.needs.whole_records) {
+      const RunEnd end{0, common};
+      run_indexed_tasks(1, 1, [&] {
+        return [&](std::size_t, Turn& turn) {
+          formatter_->printer()->print({{}, {&end, 1}}, turn);
+        };
+      });
+    }
     formatter_->finish(common.globals);
   }
 
@@ -64,26 +83,54 @@ class Presentation final : public Stage {
    public:
     explicit PresentationWorker(Presentation& stage)
         : stage_(stage),
-          rows_(stage.job_.catalog, stage.plan_),
-          kept_cells_(stage.collects_ ? &stage.arenas_.emplace_back(std::size_t{1} << 20)
-                                      : nullptr),
-          printer_(stage.collects_ ? nullptr : stage.formatter_->printer()) {}
+          plan_(stage.plan_),
+          rows_(stage.job_.catalog, plan_),
+          printer_(stage.collector_ ? nullptr : stage.formatter_->printer()) {
+      // The globals of a result come from the runs that reach the tally, which must not vary.
+      if (plan_.is_limited() && !plan_.order.empty() && plan_.order.front().name &&
+          !plan_.needs.globals)
+        cutoff_.emplace(plan_.order.front(), plan_.limit);
+    }
+
+    Pruner* pruner() override { return cutoff_ ? &*cutoff_ : nullptr; }
 
     void consume(Batch& batch, Turn& turn) override {
+      if (cutoff_) cutoff_->apply(batch);
       std::vector<RunEnd> ends;
-      if (stage_.plan_.needs.globals)
-        turn.in_order(Gate::runs, [&] { ends = stage_.tally(batch); });
-      rows_.make(batch, stage_.collects_ ? *kept_cells_ : batch.arena);
-      if (!stage_.collects_) return printer_->print({rows_.records, ends}, turn);
-      turn.in_order(Gate::commit, [&] { stage_.collect(rows_, ends); });
+      bool is_last = false;
+      if (plan_.needs.globals || (plan_.is_limited() && plan_.order.empty())) {
+        turn.in_order(Gate::runs, [&] {
+          is_last = plan_.order.empty() && stage_.apply_limit(batch);
+          if (plan_.needs.globals) ends = stage_.tally(batch);
+        });
+      }
+      if (stage_.collector_) {
+        Arena cells(rows_.bytes_for(batch));
+        rows_.make(batch, cells);
+        turn.in_order(Gate::commit, [&] { stage_.collector_->add(rows_, std::move(cells), ends); });
+      } else {
+        rows_.make(batch, batch.arena);
+        printer_->print({rows_.records, ends}, turn);
+      }
+      if (is_last && plan_.may_stop_early) throw LimitReached();
     }
 
    private:
     Presentation& stage_;
+    const PresentationPlan& plan_;
     RowMaker rows_;
-    Arena* kept_cells_;
     std::unique_ptr<Formatter::Printer> printer_;
+    std::optional<Cutoff> cutoff_;
   };
+
+  /// Says whether the limit is reached.
+  bool apply_limit(Batch& batch) {
+    std::size_t count = 0;
+    for (const Segment& segment : batch.segments) count += segment.size;
+    if (count > room_) keep_first(batch, room_);
+    room_ -= std::min(count, room_);
+    return room_ == 0;
+  }
 
   std::vector<RunEnd> tally(const Batch& batch) {
     std::vector<RunEnd> ends = runs_.add(batch);
@@ -92,53 +139,70 @@ class Presentation final : public Stage {
     return ends;
   }
 
-  void collect(const RowMaker& rows, std::span<const RunEnd> ends) {
-    for (const RunEnd& end : ends) run_ends_.push_back({records_.size() + end.position, end.run});
-    records_.insert(records_.end(), rows.records.begin(), rows.records.end());
-    for (std::size_t key = 0; key < sort_columns_.size(); ++key) {
-      std::vector<Value>& values = sort_columns_[key].values;
-      values.insert(values.end(), rows.sort_values[key].begin(), rows.sort_values[key].end());
-    }
-  }
-
-  void print_collected() {
-    const Slicing slicing{records_.size()};
-    run_indexed_tasks(job_.threads, slicing.count(), [&]() -> IndexedTask {
-      const std::shared_ptr<Formatter::Printer> printer = formatter_->printer();
-      return [&, printer, records = std::vector<Record>()](std::size_t slice, Turn& turn) mutable {
-        const auto positions =
-            std::span(order_).subspan(Slicing::begin(slice), slicing.size(slice));
-        records.resize(positions.size());
-        for (std::size_t i = 0; i < positions.size(); ++i) records[i] = records_[positions[i]];
-        for (const Record& record : records) __builtin_prefetch(record.cells, 0, 1);
-        std::vector<RunEnd> ends;
-        for (const RunEnd& end : Slicing::ends_in(slice, run_ends_)) {
-          ends.push_back({end.position - Slicing::begin(slice), end.run});
-        }
-        printer->print({records, ends, positions}, turn);
-      };
-    });
-  }
-
   const Job& job_;
   const PresentationPlan& plan_;
   const std::unique_ptr<Formatter> formatter_;
-  const bool collects_;
+  std::optional<Collector> collector_;
   RunTally runs_;
   bool has_run_ = false;
+  std::size_t room_;
+};
 
-  std::deque<Arena> arenas_;
-  std::vector<Record> records_;
-  std::vector<RunEnd> run_ends_;
-  std::vector<SortColumn> sort_columns_;
-  std::vector<std::uint32_t> order_;
+/// Prints nothing, but sends the records on, as one run.
+class Forwarder final : public Formatter {
+ public:
+  explicit Forwarder(Stage& next) : next_(next) {}
+
+  void prepare(const Result& result) override { globals_ = result.globals; }
+
+  std::unique_ptr<Printer> printer() override { return std::make_unique<ForwardingPrinter>(*this); }
+
+  void finish(Record /*globals*/) override {
+    run_indexed_tasks(1, 1, [&] {
+      return [&](std::size_t, Turn& turn) { ForwardingPrinter(*this).send({}, true, turn); };
+    });
+    next_.finish();
+  }
+
+ private:
+  class ForwardingPrinter final : public Printer {
+   public:
+    explicit ForwardingPrinter(Forwarder& forwarder)
+        : forwarder_(forwarder), worker_(forwarder.next_.worker()) {}
+
+    void print(const Slice& slice, Turn& turn) override { send(slice.records, false, turn); }
+
+    void send(std::span<const Record> records, bool is_last, Turn& turn) {
+      batch_.clear();
+      append_records(batch_, records);
+      batch_.add_span({{{}, forwarder_.globals_}, batch_.row_count, is_last});
+      turn.in_order(Gate::bind, [&] {
+        batch_.rows_before = std::exchange(forwarder_.rows_, forwarder_.rows_ + batch_.row_count);
+      });
+      worker_->consume(batch_, turn);
+    }
+
+   private:
+    Forwarder& forwarder_;
+    std::unique_ptr<Stage::Worker> worker_;
+    Batch batch_;
+  };
+
+  Stage& next_;
+  Record globals_;
+  std::uint64_t rows_ = 0;
 };
 
 }  // namespace
 
 std::unique_ptr<Stage> make_presentation(const Job& job, const PresentationPlan& plan,
                                          Output& output) {
-  return std::make_unique<Presentation>(job, plan, output);
+  return std::make_unique<Presentation>(
+      job, plan, plan.format->make({job, plan.selection, plan.arguments, output}));
+}
+
+std::unique_ptr<Stage> make_stage(const Job& job, const SortPlan& plan, Stage& next) {
+  return std::make_unique<Presentation>(job, *plan.presentation, std::make_unique<Forwarder>(next));
 }
 
 }  // namespace caliq

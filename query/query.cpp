@@ -6,6 +6,7 @@
 #include "calql/parser.hpp"
 #include "query/bind/plan.hpp"
 #include "query/listing.hpp"
+#include "query/pipeline.hpp"
 
 namespace caliq {
 
@@ -25,26 +26,20 @@ void read_inputs(const Job& job, std::vector<Input> inputs, ReadRequest request,
 void run_query(const calql::Query& query, std::vector<Input> inputs, Output& output,
                const QueryOptions& options) {
   Catalog catalog;
-  const Job job{catalog, options.read.threads, options.read.warn};
+  const Job job = options.read.job(catalog);
   Plan plan = bind(query, catalog, {options.output_path, output.is_terminal()});
 
   Listing listing;
   if (options.subject != Subject::records)
     listing = make_listing(job, options, std::exchange(inputs, {}), plan);
 
-  const auto presentation = make_presentation(job, plan.presentation, output);
-  const auto aggregation =
-      plan.aggregation ? make_aggregation(job, *plan.aggregation, *presentation) : nullptr;
-  const auto transform =
-      make_transform(job, plan.transform, aggregation ? *aggregation : *presentation);
-  if (options.subject == Subject::records) {
-    read_inputs(job, std::move(inputs), plan.request, *transform, options.read);
-  } else {
-    feed(job, listing.records, listing.run_ends, *transform);
-  }
-  check_expectations(job, plan);
-  options.after_reading();
-  transform->finish();
+  const auto presentation = make_presentation(job, *plan.presentation, output);
+  const auto supply = [&](Stage& first) {
+    if (options.subject != Subject::records)
+      return feed(job, listing.records, listing.run_ends, first);
+    read_inputs(job, std::move(inputs), plan.request, first, options.read);
+  };
+  Pipeline(job, plan, *presentation).run(supply, options.after_reading);
 }
 
 }  // namespace caliq

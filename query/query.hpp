@@ -17,6 +17,9 @@ struct ReadOptions {
   bool salvages = false;
   Warn warn = [](const std::string&) {};
   ScanObserver observer = {};
+  std::size_t memory_budget = ~std::size_t{0};  ///< see Job
+
+  [[nodiscard]] Job job(Catalog& catalog) const { return {catalog, threads, warn, memory_budget}; }
 };
 
 /// What the records of a query are.

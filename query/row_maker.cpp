@@ -71,6 +71,13 @@ void RowMaker::number_rows(const Batch& batch) {
   std::exclusive_scan(positions_.begin(), positions_.end(), positions_.begin(), 0U);
 }
 
+std::size_t RowMaker::bytes_for(const Batch& batch) {
+  std::size_t cells = 1;
+  for (const Segment& segment : batch.segments)
+    cells += layout_for(*segment.shape).slots.size() * segment.size;
+  return cells * sizeof(Cell);
+}
+
 void RowMaker::make(Batch& batch, Arena& arena) {
   if (batch.segments.empty()) batch.row_loaders.clear();
   batch.load_rows();

@@ -15,6 +15,9 @@ class RowMaker {
   /// Cells go to `arena`; if that is not the batch's own, text is copied there too.
   void make(Batch& batch, Arena& arena);
 
+  /// About what `make` takes from its arena.
+  std::size_t bytes_for(const Batch& batch);
+
   // Valid until the next call.
   std::vector<Record> records;
   std::vector<std::vector<Value>> sort_values;  ///< for each key, a value for each record

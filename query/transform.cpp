@@ -1,20 +1,57 @@
 #include "query/transform.hpp"
 
-#include <algorithm>
-#include <array>
+#include "query/output/fields.hpp"
+#include "query/stages/pass_through.hpp"
 
 namespace caliq {
 namespace {
+
+class OperandReader {
+ public:
+  OperandReader(Catalog& catalog, const Operand& operand)
+      : catalog_(&catalog), operand_(operand), lookup_(operand.name) {}
+
+  Column read(Batch& batch, const Segment& segment) {
+    const auto constant = [&](Value value) {
+      return Column::constant(value, segment.size, batch.arena);
+    };
+    if (operand_.kind == Operand::Kind::constant) return constant(operand_.constant);
+    if (operand_.kind == Operand::Kind::run_number)
+      return constant(Value::of(batch.runs_before + segment.run + 1));
+    const Value joined =
+        operand_.kind == Operand::Kind::all_levels ? joined_levels(*segment.shape) : Value();
+    return joined ? constant(joined) : lookup_.column(segment, batch.arena);
+  }
+
+ private:
+  /// None unless there are several.
+  Value joined_levels(const Shape& shape) {
+    std::optional<Value>& joined = joined_[shape.id];
+    if (joined) return *joined;
+    const std::vector<Field> fields =
+        operand_.name ? fields_of(shape) : std::vector{path_of(shape)};
+    const Field* field = operand_.name ? find_field(fields, operand_.name) : fields.data();
+    const bool has_several = field != nullptr && field->levels.size() > 1;
+    return joined.emplace(
+        has_several ? Value{Type::string, catalog_->edit().name(field->text()).cell} : Value());
+  }
+
+  Catalog* catalog_;
+  Operand operand_;
+  Lookup lookup_;
+  IdTable<std::optional<Value>> joined_;
+};
 
 /// Applies one assignment. A record that gets the value gets another shape, so a segment is split
 /// where only some do.
 class Assigner {
  public:
   Assigner(Catalog& catalog, const Assignment& assignment)
-      : catalog_(catalog),
-        assignment_(assignment),
+      : assignment_(assignment),
         condition_(assignment.condition),
-        lookups_(assignment.operands.begin(), assignment.operands.end()) {}
+        adder_(catalog, assignment.name, assignment.labels) {
+    for (const Operand& operand : assignment.operands) readers_.emplace_back(catalog, operand);
+  }
 
   void apply(Batch& batch) {
     input_.swap(batch.segments);
@@ -34,31 +71,21 @@ class Assigner {
   }
 
  private:
-  struct Extension {
-    Type type = Type::none;
-    const Shape* shape = nullptr;
-  };
-
   static void keep(Batch& batch, const Segment& segment) {
     if (segment.size > 0) batch.segments.push_back(segment);
   }
 
   void assign(Batch& batch, const Segment& segment) {
     operands_.clear();
-    for (Lookup& lookup : lookups_) operands_.push_back(lookup.column(segment, batch.arena));
+    for (OperandReader& reader : readers_) operands_.push_back(reader.read(batch, segment));
     const Computed computed =
         assignment_.function->compute({operands_, assignment_.number, segment.size, batch.arena});
     if (!computed.column) return keep(batch, segment);
-
-    Segment extended = segment;
-    extended.shape = extend(*segment.shape, computed.column.type);
-    auto* columns = batch.arena.allocate<const Cell*>(extended.shape->columns.size());
-    std::size_t count = 0;
-    for (std::size_t slot = 0; slot < segment.shape->columns.size(); ++slot) {
-      if (!is_replaced(segment.shape->columns[slot])) columns[count++] = segment.columns[slot];
+    if (computed.outliers != nullptr) {
+      assign(batch, select_records(batch, segment, computed.outliers, false));
+      return assign(batch, select_records(batch, segment, computed.outliers));
     }
-    columns[count] = computed.column.cells;
-    extended.columns = columns;
+    Segment extended = adder_.add(segment, computed.column, batch.arena);
     if (computed.present != nullptr) {
       keep(batch, select_records(batch, segment, computed.present, false));
       extended = select_records(batch, extended, computed.present);
@@ -66,81 +93,47 @@ class Assigner {
     keep(batch, extended);
   }
 
-  [[nodiscard]] bool is_replaced(const Attribute* old) const {
-    return old->name == assignment_.name;
-  }
-
-  const Shape* extend(const Shape& shape, Type type) {
-    Extension& extension = extensions_[shape.id];
-    if (extension.type == type) return extension.shape;
-    Catalog::Editor editor = catalog_.edit();
-    const Attribute*& attribute = attributes_.at(static_cast<std::size_t>(type));
-    if (attribute == nullptr) {
-      attribute = &editor.attribute({assignment_.name.text(), type,
-                                     property::as_value | property::skip_events,
-                                     assignment_.labels.alias, assignment_.labels.unit});
-    }
-    std::vector<const Attribute*> columns(shape.columns.begin(), shape.columns.end());
-    std::erase_if(columns, [&](const Attribute* old) { return is_replaced(old); });
-    columns.push_back(attribute);
-    extension = {type, &editor.shape(shape.refs, columns)};
-    return extension.shape;
-  }
-
-  Catalog& catalog_;
   const Assignment& assignment_;
   Filter condition_;
-  std::vector<Lookup> lookups_;
-  std::array<const Attribute*, static_cast<std::size_t>(Type::none)> attributes_{};
-  IdTable<Extension> extensions_;
+  std::vector<OperandReader> readers_;
+  ColumnAdder adder_;
   std::vector<Segment> input_;
   std::vector<Column> operands_;
 };
 
-class TransformWorker final : public Stage::Worker {
+class TransformWorker final : public PassingWorker, Pruner {
  public:
-  TransformWorker(Catalog& catalog, const TransformPlan& plan, std::unique_ptr<Worker> next)
-      : filter_(plan.filter), filters_(!plan.filter.is_always_true()), next_(std::move(next)) {
+  TransformWorker(Catalog& catalog, const TransformPlan& plan)
+      : filter_(plan.filter), filters_(!plan.filter.is_always_true()) {
     for (const Assignment& assignment : plan.assignments)
       assigners_.emplace_back(catalog, assignment);
   }
 
-  void consume(Batch& batch, Turn& turn) override {
-    for (Assigner& assigner : assigners_) assigner.apply(batch);
-    if (filters_) filter_.apply(batch);
-    next_->consume(batch, turn);
-  }
-
-  Pruner* pruner() override { return filters_ ? &filter_ : nullptr; }
+  Pruner* pruner() override { return filters_ ? this : next->pruner(); }
 
  private:
+  void change(Batch& batch, Turn& /*turn*/) override {
+    for (Assigner& assigner : assigners_) assigner.apply(batch);
+    if (filters_) filter_.apply(batch);
+  }
+
+  bool may_match(const Shape& shape, std::span<const ValueRange> ranges,
+                 const Node* inherited) override {
+    Pruner* later = next->pruner();
+    return filter_.may_match(shape, ranges, inherited) &&
+           (later == nullptr || later->may_match(shape, ranges, inherited));
+  }
+
   std::vector<Assigner> assigners_;
   Filter filter_;
   bool filters_;
-  std::unique_ptr<Worker> next_;
-};
-
-class Transform final : public Stage {
- public:
-  Transform(const Job& job, const TransformPlan& plan, Stage& next)
-      : job_(job), plan_(plan), next_(next) {}
-
-  std::unique_ptr<Worker> worker() override {
-    return std::make_unique<TransformWorker>(job_.catalog, plan_, next_.worker());
-  }
-
-  void finish() override { next_.finish(); }
-
- private:
-  const Job& job_;
-  const TransformPlan& plan_;
-  Stage& next_;
 };
 
 }  // namespace
 
-std::unique_ptr<Stage> make_transform(const Job& job, const TransformPlan& plan, Stage& next) {
-  return std::make_unique<Transform>(job, plan, next);
+std::unique_ptr<Stage> make_stage(const Job& job, const TransformPlan& plan, Stage& next) {
+  return std::make_unique<PassThrough>(
+      next, [&] { return std::make_unique<TransformWorker>(job.catalog, plan); });
 }
 
 }  // namespace caliq

@@ -51,8 +51,8 @@ class BlockChunk final : public Chunk {
     StoredBlock& block = *block_;
     block.bind(source_.catalog, editor);
     block.located([&] { bind_shapes(block, editor); });
-    const std::size_t first_run = batch.runs.size();
-    source_.runs.add(batch, editor, *found_.header, block, rest_);
+    const std::size_t first_run = batch.ended_runs();
+    source_.runs.add(batch, editor, *found_.header, block, rest_, shapes_);
     inherited_ = common_inheritance(std::span(batch.runs).subspan(first_run));
     first_row_ = std::exchange(batch.row_count, batch.row_count + block.head().layout.rows);
     source_.records += block.head().layout.rows;

@@ -1,5 +1,7 @@
 #include "format/compact/run_tracker.hpp"
 
+#include <algorithm>
+
 namespace caliq::compact {
 
 Run RunTracker::named(Run run, Catalog::Editor& editor) const {
@@ -8,7 +10,8 @@ Run RunTracker::named(Run run, Catalog::Editor& editor) const {
 }
 
 void RunTracker::add(Batch& batch, Catalog::Editor& editor, const BlockHeader& header,
-                     StoredBlock& block, const BlockFinder& rest) {
+                     StoredBlock& block, const BlockFinder& rest,
+                     std::span<const Shape* const> shapes) {
   for (const Node* node : block.nodes()) {
     if (node->defines != nullptr)
       inheritance_.note(*node->defines, node->defines->is(property::global));
@@ -18,8 +21,12 @@ void RunTracker::add(Batch& batch, Catalog::Editor& editor, const BlockHeader& h
   // The block that ended the run may have been lost, or not have been needed.
   if (open_ && open_->number != header.first_run) end_open_run(batch, editor);
   const bool inherits = request_.file || inheritance_.needs_globals();
-  if (!inherits && !request_.runs && !request_.definitions) {
-    batch.runs.push_back({{}, batch.row_count + block.head().layout.rows});
+  const bool shapes_need_runs =
+      request_.runs_for &&
+      (open_ || std::any_of(shapes.begin(), shapes.end(),
+                            [&](const Shape* shape) { return request_.runs_for(*shape); }));
+  if (!inherits && !request_.runs && !request_.definitions && !shapes_need_runs) {
+    batch.add_span({{}, batch.row_count + block.head().layout.rows});
     return;
   }
 
@@ -33,15 +40,15 @@ void RunTracker::add(Batch& batch, Catalog::Editor& editor, const BlockHeader& h
       open.inherited = inheritance_.chain(
           editor, named(piece.ends ? open.run : look_ahead(editor, open, rest), editor));
     }
-    batch.runs.push_back({named(open.run, editor), batch.row_count + piece.end_row, piece.ends,
-                          open.inherited.value_or(nullptr)});
+    batch.add_span({named(open.run, editor), batch.row_count + piece.end_row, piece.ends,
+                    open.inherited.value_or(nullptr)});
     if (piece.ends) open_.reset();
   }
 }
 
 void RunTracker::end_open_run(Batch& batch, Catalog::Editor& editor) {
   if (open_)
-    batch.runs.push_back(
+    batch.add_span(
         {named(open_->run, editor), batch.row_count, true, open_->inherited.value_or(nullptr)});
   open_.reset();
 }

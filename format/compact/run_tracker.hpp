@@ -19,7 +19,7 @@ class RunTracker {
   /// For a block that was bound, and whose rows the batch is about to get. `rest` finds the
   /// blocks that follow.
   void add(Batch& batch, Catalog::Editor& editor, const BlockHeader& header, StoredBlock& block,
-           const BlockFinder& rest);
+           const BlockFinder& rest, std::span<const Shape* const> shapes);
 
   /// Ends the run that is going, if any, with what is known of it.
   void end_open_run(Batch& batch, Catalog::Editor& editor);

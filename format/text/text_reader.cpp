@@ -65,7 +65,7 @@ class TextChunk final : public Chunk {
     Dictionary& dictionary = source_.dictionary;
     dictionary.collect_definitions(source_.request.definitions ? &batch.definitions : nullptr);
     if (!source_.file) source_.file = editor.name(source_.name);
-    const std::size_t first_run = batch.runs.size();
+    const std::size_t first_run = batch.ended_runs();
     first_row_ = batch.row_count;
     lines_before_ = source_.lines;
     batch.row_count += static_cast<std::uint32_t>(scan_.rows.size());
@@ -248,7 +248,7 @@ class TextChunk final : public Chunk {
     const Run run{source_.file, globals};
     const Node* inherited = source_.inherited ? *source_.inherited
                                               : source_.dictionary.inheritance().chain(editor, run);
-    batch.runs.push_back({run, first_row_ + bound_rows_, true, inherited});
+    batch.add_span({run, first_row_ + bound_rows_, true, inherited});
     source_.inherited.reset();
     source_.has_ended_run = true;
   }
@@ -259,7 +259,7 @@ class TextChunk final : public Chunk {
     if (!source_.inherited) {
       source_.inherited = dictionary.inherited_ahead(editor, source_.file, offset_ + size_);
     }
-    batch.runs.push_back({{source_.file, {}}, batch.row_count, false, *source_.inherited});
+    batch.add_span({{source_.file, {}}, batch.row_count, false, *source_.inherited});
   }
 
   void finish(Batch& batch, Catalog::Editor& editor) {

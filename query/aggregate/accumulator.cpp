@@ -4,6 +4,8 @@
 #include <limits>
 #include <vector>
 
+#include "query/aggregate/kept_values.hpp"
+
 namespace caliq {
 namespace {
 
@@ -24,6 +26,10 @@ void visit_numbers(Column column, const Visit& visit) {
 std::uint64_t as_count(Value value) {
   if (value.type != Type::real) return value.integer() > 0 ? value.cell : 0;
   return value.real() >= 0 && value.real() < 0x1p64 ? static_cast<std::uint64_t>(value.real()) : 0;
+}
+
+int sign_of(std::partial_ordering order) {
+  return std::is_lt(order) ? -1 : std::is_gt(order) ? 1 : 0;
 }
 
 /// A sum that carries its rounding error along, so that it hardly depends on the order of its
@@ -140,8 +146,7 @@ struct Extreme {
 
   void merge(const Extreme& other) {
     if (!other.value) return;
-    const std::partial_ordering order = compare(other.value, value);
-    const int sign = std::is_lt(order) ? -1 : std::is_gt(order) ? 1 : 0;
+    const int sign = sign_of(compare(other.value, value));
     if (!value || Better()(sign, 0) || (value.type == Type::real && std::isnan(value.real()))) {
       value = other.value;
     }
@@ -168,6 +173,31 @@ struct Earliest {
   [[nodiscard]] Parts finish() const {
     return position != never ? Parts{value, Value::of(position)} : Parts();
   }
+};
+
+/// Of records that tie, the earliest counts.
+template <class Better>
+struct AtExtreme {
+  Value key;
+  Value value;
+  std::uint64_t position = 0;
+
+  void add(const Operands& operands, std::uint32_t begin, std::uint32_t end) {
+    Extreme<Better> extreme;
+    extreme.add(operands, begin, end);
+    const Column keys = operands.columns[0];
+    while (begin < end && keys[begin] != extreme.value) ++begin;
+    if (std::is_eq(compare(extreme.value, extreme.value)))
+      merge({extreme.value, operands.columns[1][begin], operands.position(begin)});
+  }
+
+  void merge(const AtExtreme& other) {
+    if (!other.key) return;
+    const int sign = sign_of(compare(other.key, key));
+    if (!key || Better()(sign, 0) || (sign == 0 && other.position < position)) *this = other;
+  }
+
+  [[nodiscard]] Parts finish() const { return {value}; }
 };
 
 /// Keeps squared distances from the mean, which unlike a sum of squares does not cancel. The mean
@@ -238,15 +268,19 @@ class States final : public Accumulator {
     for (const Merge& merge : merges) states_[merge.into].merge(sources[merge.from]);
   }
 
-  void keep_text([[maybe_unused]] Catalog& catalog) override {
-    if constexpr (requires(State state) { state.value; }) {
-      for (State& state : states_) {
-        if (is_text(state.value.type)) state.value = catalog.edit().keep(state.value);
-      }
+  void keep_text(Catalog& catalog) override {
+    [[maybe_unused]] const auto keep = [&](Value& value) {
+      if (is_text(value.type)) value = catalog.edit().keep(value);
+    };
+    for ([[maybe_unused]] State& state : states_) {
+      if constexpr (requires { state.value; }) keep(state.value);
+      if constexpr (requires { state.key; }) keep(state.key);
     }
   }
 
-  [[nodiscard]] Parts finish(std::size_t group) const override { return states_[group].finish(); }
+  [[nodiscard]] Parts finish(std::size_t group, double /*parameter*/) const override {
+    return states_[group].finish();
+  }
 
  private:
   std::vector<State> states_;
@@ -254,7 +288,7 @@ class States final : public Accumulator {
 
 }  // namespace
 
-std::unique_ptr<Accumulator> make_accumulator(StateKind kind) {
+std::unique_ptr<Accumulator> make_accumulator(StateKind kind, std::size_t memory_budget) {
   switch (kind) {
     case StateKind::count: return std::make_unique<States<Count>>();
     case StateKind::total: return std::make_unique<States<Total>>();
@@ -262,6 +296,10 @@ std::unique_ptr<Accumulator> make_accumulator(StateKind kind) {
     case StateKind::maximum: return std::make_unique<States<Extreme<std::greater<>>>>();
     case StateKind::earliest: return std::make_unique<States<Earliest>>();
     case StateKind::moments: return std::make_unique<States<Moments>>();
+    case StateKind::at_minimum: return std::make_unique<States<AtExtreme<std::less<>>>>();
+    case StateKind::at_maximum: return std::make_unique<States<AtExtreme<std::greater<>>>>();
+    case StateKind::percentiles: return make_percentiles(memory_budget);
+    case StateKind::distinct: return make_distinct_values();
   }
   return nullptr;
 }

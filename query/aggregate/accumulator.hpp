@@ -41,12 +41,16 @@ struct Operands {
 using Parts = std::array<Value, 4>;
 
 enum class StateKind : std::uint8_t {
-  count,     ///< parts: count.                              partial: count
-  total,     ///< parts: sum, count.                         partial: sum[, count]
-  minimum,   ///< parts: value.                              partial: value
-  maximum,   ///< parts: value.                              partial: value
-  earliest,  ///< parts: value, position.                    partial: value
-  moments,   ///< parts: sum, squares, count, variance.      partial: sum, count, variance
+  count,        ///< parts: count.                              partial: count
+  total,        ///< parts: sum, count.                         partial: sum[, count]
+  minimum,      ///< parts: value.                              partial: value
+  maximum,      ///< parts: value.                              partial: value
+  earliest,     ///< parts: value, position.                    partial: value
+  moments,      ///< parts: sum, squares, count, variance.      partial: sum, count, variance
+  at_minimum,   ///< parts: the second operand where the first is least
+  at_maximum,   ///< likewise
+  percentiles,  ///< see kept_values.hpp
+  distinct,     ///< likewise
 };
 
 class Accumulator {
@@ -64,14 +68,15 @@ class Accumulator {
   /// Moves text out of the batch that it came from.
   virtual void keep_text(Catalog& catalog) = 0;
 
-  [[nodiscard]] virtual Parts finish(std::size_t group) const = 0;
+  [[nodiscard]] virtual Parts finish(std::size_t group, double parameter) const = 0;
 };
 
-std::unique_ptr<Accumulator> make_accumulator(StateKind kind);
+std::unique_ptr<Accumulator> make_accumulator(StateKind kind, std::size_t memory_budget = 0);
 
 /// Whether the state takes numbers only.
 constexpr bool is_arithmetic(StateKind kind) {
-  return kind == StateKind::count || kind == StateKind::total || kind == StateKind::moments;
+  return kind == StateKind::count || kind == StateKind::total || kind == StateKind::moments ||
+         kind == StateKind::percentiles;
 }
 
 }  // namespace caliq

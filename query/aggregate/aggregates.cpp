@@ -1,5 +1,7 @@
 #include "query/aggregate/aggregates.hpp"
 
+#include <cmath>
+
 namespace caliq {
 namespace {
 
@@ -19,6 +21,11 @@ Value average(const Measured& measured) {
 
 Value variance(const Measured& measured) {
   return measured.parts[0][3];
+}
+
+Value deviation(const Measured& measured) {
+  const Value squared = variance(measured);
+  return squared ? Value::of(std::sqrt(squared.real())) : Value();
 }
 
 Value ratio(const Measured& measured) {
@@ -48,8 +55,13 @@ std::span<const Aggregate> aggregates() {
   static const auto& minimum = *new Quantity{StateKind::minimum, {{"min#"}}, {"imin#"}};
   static const auto& maximum = *new Quantity{StateKind::maximum, {{"max#"}}, {"imax#"}};
   static const auto& earliest = *new Quantity{StateKind::earliest, {{"any#"}}};
-  static const auto& moments =
-      *new Quantity{StateKind::moments, {{"var.sum#", "var.count#", "variance#"}}};
+  static const auto& moments = *new Quantity{
+      StateKind::moments,
+      {{"var.sum#", "var.count#", "variance#"}, {"var.sum#", "var.count#", "var.value#"}}};
+  static const auto& at_minimum = *new Quantity{StateKind::at_minimum, {}};
+  static const auto& at_maximum = *new Quantity{StateKind::at_maximum, {}};
+  static const auto& percentiles = *new Quantity{StateKind::percentiles, {}};
+  static const auto& distinct = *new Quantity{StateKind::distinct, {}};
 
   constexpr auto of_x = [](std::string_view name, std::string_view summary) {
     return Signature{name, "x", 1, 1, Factor::none, summary};
@@ -68,6 +80,19 @@ std::span<const Aggregate> aggregates() {
        "avg#", {{&mean, 0, false, {"avg.sum#", "avg.count#"}}}, average, true},
       {of_x("variance", "the population variance"),
        "variance#", {{&moments, 0, false, {"var.sum#", "var.sqsum#", "var.count#"}}}, variance, true},
+      {of_x("stddev", "the population standard deviation"),
+       "stddev#", {{&moments, 0, false, {"var.sum#", "var.sqsum#", "var.count#", "var.value#"}}},
+       deviation, true},
+      {of_x("median", "percentile(x, 50)"),
+       "median#", {{&percentiles}}, first_part, false, 50},
+      {{"percentile", "x, p", 1, 1, Factor::required, "exact, and interpolated as NumPy does"},
+       "p{}#", {{&percentiles}}, first_part},
+      {of_x("count_distinct", "the number of distinct values"),
+       "count_distinct#", {{&distinct}}, first_part},
+      {{"argmin", "x, a", 2, 2, Factor::none, "a, in the first record where x is smallest"},
+       "argmin#", {{&at_minimum}}, first_part},
+      {{"argmax", "x, a", 2, 2, Factor::none, "a, in the first record where x is largest"},
+       "argmax#", {{&at_maximum}}, first_part},
       {of_x("any", "the first value"),
        "any#", {{&earliest}}, first_part},
       {{"scale", "x, k", 1, 1, Factor::required, "k * sum(x)"},

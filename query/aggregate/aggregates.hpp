@@ -38,10 +38,12 @@ struct Measured {
 
 struct Aggregate {
   Signature signature;
-  std::string_view prefix;  ///< of the result's name; the operands follow, joined by "/"
+  std::string_view
+      prefix;  ///< of the result's name; "{}" is the factor, and the operands follow, joined by "/"
   std::vector<MeasureSpec> measures;
   Value (*finish)(const Measured& measured);
   bool helpers_follow_result = false;
+  double default_factor = 1;
 };
 
 std::span<const Aggregate> aggregates();

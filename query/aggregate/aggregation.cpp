@@ -43,14 +43,17 @@ bool is_implied_ancestor(const Shape& shape) {
 
 class AggregationWorker final : public Stage::Worker {
  public:
-  AggregationWorker(Catalog& catalog, const AggregationPlan& plan, Totals& totals)
-      : catalog_(catalog),
+  AggregationWorker(const Job& job, const AggregationPlan& plan, Totals& totals)
+      : catalog_(job.catalog),
         plan_(plan),
         totals_(totals),
-        grouper_(catalog, plan.keys),
-        groups_(plan),
-        full_path_(catalog, [](const Attribute& a) { return a.is(property::nested); }) {
-    for (const Measure& measure : plan.measures) lookups_.emplace_back(measure.operand);
+        grouper_(catalog_, plan.keys),
+        groups_(job, plan),
+        full_path_(catalog_, [](const Attribute& a) { return a.is(property::nested); }) {
+    for (const Measure& measure : plan.measures) {
+      lookups_.emplace_back(measure.operand);
+      companions_.emplace_back(measure.companion);
+    }
   }
 
   void consume(Batch& batch, Turn& turn) override {
@@ -127,6 +130,11 @@ class AggregationWorker final : public Stage::Worker {
     const auto column = [&](std::size_t slot) {
       return Column{segment.shape->columns[slot]->type, segment.columns[slot]};
     };
+    if (plan_.measures[index].companion) {
+      operands.columns[1] = companions_[index].column(segment, batch.arena);
+      if (!operands.columns[1]) return false;
+      batch.load_rows();
+    }
     if (feed.source == nullptr) {
       const Node* node = lookups_[index].node(*segment.shape, segment.inherited);
       if (node == nullptr) return false;
@@ -184,7 +192,8 @@ class AggregationWorker final : public Stage::Worker {
   Grouper grouper_;
   Groups groups_;
   Projection full_path_;
-  std::vector<Lookup> lookups_;       ///< of each measure's operand
+  std::vector<Lookup> lookups_;  ///< of each measure's operand
+  std::vector<Lookup> companions_;
   IdTable<std::vector<Feed>> feeds_;  ///< by list of columns
   std::set<std::size_t> measures_with_text_;
   bool has_stored_counts_ = false;
@@ -193,10 +202,10 @@ class AggregationWorker final : public Stage::Worker {
 class Aggregation final : public Stage {
  public:
   Aggregation(const Job& job, const AggregationPlan& plan, Stage& next)
-      : job_(job), plan_(plan), next_(next), totals_{Groups(plan)} {}
+      : job_(job), plan_(plan), next_(next), totals_{Groups(job, plan)} {}
 
   std::unique_ptr<Worker> worker() override {
-    return std::make_unique<AggregationWorker>(job_.catalog, plan_, totals_);
+    return std::make_unique<AggregationWorker>(job_, plan_, totals_);
   }
 
   void finish() override {
@@ -212,7 +221,7 @@ class Aggregation final : public Stage {
       const bool is_count = plan_.measures[index].quantity->state == StateKind::count;
       if (is_count && !totals_.has_stored_counts) totals_.groups.add_settled(index);
     }
-    const Results results = make_results(job_.catalog, plan_, std::move(totals_.groups));
+    const Results results = make_results(job_, plan_, std::move(totals_.groups));
     const RunEnd end{results.records.size(), {{}, totals_.runs.common(job_.catalog).globals}};
     feed(job_, results.records, {&end, 1}, next_);
     next_.finish();
@@ -227,7 +236,7 @@ class Aggregation final : public Stage {
 
 }  // namespace
 
-std::unique_ptr<Stage> make_aggregation(const Job& job, const AggregationPlan& plan, Stage& next) {
+std::unique_ptr<Stage> make_stage(const Job& job, const AggregationPlan& plan, Stage& next) {
   return std::make_unique<Aggregation>(job, plan, next);
 }
 

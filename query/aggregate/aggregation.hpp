@@ -36,6 +36,7 @@ struct Measure {
   Name operand;
   bool is_inclusive = false;
   std::vector<MeasureSource> sources;  ///< the first that a record has is used
+  Name companion = {};                 ///< a second operand, for a state that takes one
 };
 
 /// An attribute of the result: an aggregate's value, or a part of a measure as its helper.
@@ -58,6 +59,6 @@ struct AggregationPlan {
 
 /// A stage that aggregates all batches, then sends a record for each group to the next, in order of
 /// first appearance. It refers to its arguments.
-std::unique_ptr<Stage> make_aggregation(const Job& job, const AggregationPlan& plan, Stage& next);
+std::unique_ptr<Stage> make_stage(const Job& job, const AggregationPlan& plan, Stage& next);
 
 }  // namespace caliq

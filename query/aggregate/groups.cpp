@@ -6,14 +6,15 @@
 
 namespace caliq {
 
-Groups::Groups(const AggregationPlan& plan) {
+Groups::Groups(const Job& job, const AggregationPlan& plan) {
   const bool has_inclusive =
       std::any_of(plan.measures.begin(), plan.measures.end(),
                   [](const Measure& measure) { return measure.is_inclusive; });
   accumulators_.push_back(make_accumulator(StateKind::earliest));
   accumulators_.push_back(has_inclusive ? make_accumulator(StateKind::earliest) : nullptr);
   for (const Measure& measure : plan.measures) {
-    accumulators_.push_back(make_accumulator(measure.quantity->state));
+    accumulators_.push_back(
+        make_accumulator(measure.quantity->state, job.memory_budget / plan.measures.size()));
     const bool settles = measure.is_inclusive || measure.quantity->state == StateKind::count;
     accumulators_.push_back(settles ? make_accumulator(measure.quantity->state) : nullptr);
   }

@@ -57,7 +57,7 @@ class Key {
 /// the job's in the order of the input; so sums are added in the same order at any thread count.
 class Groups {
  public:
-  explicit Groups(const AggregationPlan& plan);
+  Groups(const Job& job, const AggregationPlan& plan);
 
   /// The group with this key, added if need be. Call `make_room` before its states are used.
   std::uint32_t find_or_add(std::span<const std::uint64_t> wanted);

@@ -21,7 +21,7 @@ std::vector<Merge> add_ancestors(Groups& groups, std::vector<Place>& places) {
   std::vector<bool> has_parent(groups.size());
   Key key;
   for (std::uint32_t child : by_position(groups.first_inclusive_record(), groups.size())) {
-    Place place{groups.first_inclusive_record().finish(child)[1].cell, 0};
+    Place place{groups.first_inclusive_record().finish(child, 0)[1].cell, 0};
     key.assign(groups.key(child));
     while (!has_parent[child] && key.path() != nullptr && key.path()->parent != nullptr) {
       const std::uint32_t depth = key.path()->depth;
@@ -51,7 +51,7 @@ std::vector<std::uint32_t> roll_up(const AggregationPlan& plan, Groups& groups) 
   }
   std::vector<Place> places;
   for (std::uint32_t group = 0; group < groups.size(); ++group) {
-    places.emplace_back(groups.first_record().finish(group)[1].cell, 0);
+    places.emplace_back(groups.first_record().finish(group, 0)[1].cell, 0);
   }
   const std::vector<Merge> upwards = add_ancestors(groups, places);
   for (std::size_t index = 0; index < plan.measures.size(); ++index) {
@@ -72,7 +72,7 @@ double total_of(const Accumulator& measure, StateKind kind, std::uint32_t count)
   std::vector<Merge> merges;
   for (std::uint32_t group = 0; group < count; ++group) merges.push_back({group, 0});
   total->combine(measure, merges);
-  return total->finish(0)[0].real();
+  return total->finish(0, 0)[0].real();
 }
 
 /// One result for every group.
@@ -94,7 +94,7 @@ Values compute(Catalog::Editor& editor, const AggregationPlan& plan, const Resul
   Widening widening;
   for (std::uint32_t group = 0; group < groups.size(); ++group) {
     for (std::size_t i = 0; i < column.measures.size(); ++i) {
-      measured.parts.at(i) = groups.measure(column.measures[i]).finish(group);
+      measured.parts.at(i) = groups.measure(column.measures[i]).finish(group, column.factor);
     }
     result.values[group] = column.aggregate != nullptr ? column.aggregate->finish(measured)
                                                        : measured.parts[0].at(column.part);
@@ -124,9 +124,9 @@ std::set<std::string_view> node_key_names(const AggregationPlan& plan, const Gro
 
 }  // namespace
 
-Results make_results(Catalog& catalog, const AggregationPlan& plan, Groups groups) {
-  Catalog::Editor editor = catalog.edit();
-  groups = unify_keys(editor, plan, std::move(groups));
+Results make_results(const Job& job, const AggregationPlan& plan, Groups groups) {
+  Catalog::Editor editor = job.catalog.edit();
+  groups = unify_keys(job, editor, plan, std::move(groups));
   const std::vector<std::uint32_t> order = roll_up(plan, groups);
 
   const std::set<std::string_view> taken = node_key_names(plan, groups);
@@ -139,29 +139,34 @@ Results make_results(Catalog& catalog, const AggregationPlan& plan, Groups group
 
   Results results;
   results.records.reserve(order.size());
-  Key key;
-  std::vector<const Node*> refs;
-  std::vector<const Attribute*> attributes;
-  std::vector<Cell> cells;
+  RecordBuilder builder;
   for (const std::uint32_t group : order) {
-    key.assign(groups.key(group));
-    refs = {key.others(), key.path()};
-    std::erase(refs, nullptr);
-    attributes.clear();
-    cells.clear();
-    for (std::size_t i = 0; i < key.entry_count(); ++i) {
-      attributes.push_back(key.entry(i).attribute);
-      cells.push_back(key.entry(i).value.cell);
-    }
+    builder.start(groups.key(group));
     for (const Values& column : columns) {
-      if (!column.values[group]) continue;
-      attributes.push_back(column.attribute);
-      cells.push_back(column.values[group].cell);
+      if (column.values[group]) builder.add(*column.attribute, column.values[group].cell);
     }
-    results.records.push_back(
-        {&editor.shape(refs, attributes), results.cells.copy<Cell>(cells).data()});
+    results.records.push_back(builder.finish(editor, results.cells));
   }
   return results;
+}
+
+void RecordBuilder::start(std::span<const std::uint64_t> key) {
+  key_.assign(key);
+  refs_ = {key_.others(), key_.path()};
+  std::erase(refs_, nullptr);
+  attributes_.clear();
+  cells_.clear();
+  for (std::size_t i = 0; i < key_.entry_count(); ++i)
+    add(*key_.entry(i).attribute, key_.entry(i).value.cell);
+}
+
+void RecordBuilder::add(const Attribute& attribute, Cell cell) {
+  attributes_.push_back(&attribute);
+  cells_.push_back(cell);
+}
+
+Record RecordBuilder::finish(Catalog::Editor& editor, Arena& arena) {
+  return {&editor.shape(refs_, attributes_), arena.copy<Cell>(cells_).data()};
 }
 
 }  // namespace caliq

@@ -135,7 +135,7 @@ class Unifier {
 std::vector<std::uint32_t> by_position(const Accumulator& positions, std::uint32_t count) {
   std::vector<std::pair<std::uint64_t, std::uint32_t>> placed;
   for (std::uint32_t group = 0; group < count; ++group) {
-    if (const Value position = positions.finish(group)[1])
+    if (const Value position = positions.finish(group, 0)[1])
       placed.emplace_back(position.cell, group);
   }
   std::sort(placed.begin(), placed.end());
@@ -145,7 +145,8 @@ std::vector<std::uint32_t> by_position(const Accumulator& positions, std::uint32
   return order;
 }
 
-Groups unify_keys(Catalog::Editor& editor, const AggregationPlan& plan, Groups groups) {
+Groups unify_keys(const Job& job, Catalog::Editor& editor, const AggregationPlan& plan,
+                  Groups groups) {
   const std::vector<std::uint32_t> order = by_position(groups.first_record(), groups.size());
   Unifier unifier(editor, plan.keys);
   Key key;
@@ -155,7 +156,7 @@ Groups unify_keys(Catalog::Editor& editor, const AggregationPlan& plan, Groups g
   }
   if (!unifier.choose_attributes()) return groups;
 
-  Groups unified(plan);
+  Groups unified(job, plan);
   std::vector<Merge> merges;
   Key rewritten;
   for (const std::uint32_t group : order) {

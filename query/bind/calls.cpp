@@ -8,6 +8,7 @@
 
 #include "calql/diagnostics.hpp"
 #include "calql/parser.hpp"
+#include "calql/printer.hpp"
 
 namespace caliq {
 namespace {
@@ -52,27 +53,28 @@ const Entry& require_named(std::span<const Entry> table, const Word& word, std::
   return *found;
 }
 
+bool takes(const Signature& signature, std::size_t arguments) {
+  return arguments >= signature.min_operands + (signature.factor == Factor::required ? 1 : 0) &&
+         (arguments <= signature.max_operands ||
+          (signature.factor != Factor::none && arguments - 1 == signature.max_operands));
+}
+
 template <class Callee>
 Call<Callee> match_arguments(const Callee& callee, const Term& term) {
   const Signature& signature = callee.signature;
-  Call<Callee> call{&callee, {}, Value::of(std::int64_t{1}), ""};
-  for (const Term& argument : term.arguments) call.operands.push_back(argument.word);
+  Call<Callee> call{&callee, term.arguments, Value::of(std::int64_t{1}), ""};
   if (signature.name == "count" && call.operands.size() == 1 && is_star(call.operands[0]))
     call.operands.clear();
-
-  const bool has_factor =
-      signature.factor != Factor::none && call.operands.size() > signature.max_operands;
-  const std::size_t operands = call.operands.size() - (has_factor ? 1 : 0);
-  if (operands < signature.min_operands || operands > signature.max_operands ||
-      (signature.factor == Factor::required && !has_factor)) {
+  if (!takes(signature, call.operands.size())) {
     reject(term.word, fmt::format("wrong number of arguments; expected {}({})", signature.name,
                                   signature.parameters));
   }
-  if (has_factor) {
-    call.factor_text = call.operands.back().text;
+  if (call.operands.size() > signature.max_operands) {
+    call.factor_text = calql::to_text(call.operands.back(), false);
     call.factor = parse_number(call.factor_text);
     if (!call.factor)
-      reject(call.operands.back(), fmt::format("expected a number, found {}", call.factor_text));
+      reject(call.operands.back().word,
+             fmt::format("expected a number, found {}", call.factor_text));
     call.operands.pop_back();
   }
   return call;
@@ -121,13 +123,11 @@ void read_argument(const Format& format, std::size_t position, const Word& word,
 }
 
 const Format& default_format(const calql::Query& query, const Destination& destination) {
-  for (const Format* format : formats()) {
-    if (!format->suffix.empty() && destination.path.ends_with(format->suffix)) return *format;
-  }
+  if (const Format* format = format_for_suffix(destination.path)) return *format;
   if (!destination.is_terminal) return cali_format;
   const auto selects = [&](const auto& test) {
     return std::any_of(query.select.begin(), query.select.end(),
-                       [&](const auto& item) { return test(item.term.word); });
+                       [&](const auto& item) { return test(item.term); });
   };
   const bool may_show_path = query.select.empty() || selects(is_star) || selects(is_path) ||
                              std::any_of(query.group_by.begin(), query.group_by.end(), is_path);
@@ -140,28 +140,66 @@ void reject(const Word& word, std::string_view message) {
   throw Error(calql::point_at(word.span, message));
 }
 
-bool is_path(const Word& word) {
-  return word.text == "path" || word.text == "prop:nested";
+const Format* format_for_suffix(std::string_view path) {
+  for (const Format* format : formats()) {
+    if (!format->suffix.empty() && path.ends_with(format->suffix)) return format;
+  }
+  return nullptr;
 }
 
-bool is_star(const Word& word) {
-  return word.text == "*" && !word.is_quoted;
+bool is_path(const Term& term) {
+  return !term.is_call && (term.word.text == "path" || term.word.text == "prop:nested");
+}
+
+bool is_star(const Term& term) {
+  return !term.is_call && term.word.text == "*" && !term.word.is_quoted;
+}
+
+bool is_globals(const Term& term) {
+  return term.is_call && term.arguments.empty() && calql::lower_case(term.word.text) == "globals";
+}
+
+bool could_be_aggregate(const Term& term) {
+  const Aggregate* aggregate =
+      term.is_call ? find_named(aggregates(), calql::lower_case(term.word.text)) : nullptr;
+  return aggregate != nullptr &&
+         (takes(aggregate->signature, term.arguments.size()) || !could_be_function(term));
+}
+
+bool could_be_function(const Term& term) {
+  return term.is_operation || find_named(functions(), calql::lower_case(term.word.text)) != nullptr;
+}
+
+const Function& copying_function() {
+  return *find_named(functions(), "first");
+}
+
+std::size_t whole_number(const Word& word, std::size_t least) {
+  const auto number = parse_cell(Type::uint64, word.text);
+  if (!number || *number < least)
+    reject(word, fmt::format("expected a whole number from {}, found {}", least, word.text));
+  return *number;
 }
 
 Call<Function> resolve_function(const Term& term) {
-  const std::string name = calql::lower_case(term.word.text);
-  if (find_named(functions(), name) == nullptr && find_named(aggregates(), name) != nullptr) {
-    reject(term.word, fmt::format("{} is an aggregate, which belongs in SELECT", name));
-  }
-  return match_arguments(require_named(functions(), term.word, "function"), term);
+  return match_arguments(
+      require_named(term.is_operation ? operators() : functions(), term.word, "function"), term);
 }
 
 Call<Aggregate> resolve_aggregate(const Term& term) {
-  const std::string name = calql::lower_case(term.word.text);
-  if (find_named(aggregates(), name) == nullptr && find_named(functions(), name) != nullptr) {
-    reject(term.word, fmt::format("{} is a function of one record, which belongs in LET", name));
+  if (!could_be_aggregate(term) &&
+      find_named(aggregates(), calql::lower_case(term.word.text)) == nullptr &&
+      could_be_function(term)) {
+    reject(term.word,
+           fmt::format("{} is a function of one record, not an aggregate", term.word.text));
   }
-  return match_arguments(require_named(aggregates(), term.word, "aggregate"), term);
+  Call<Aggregate> call = match_arguments(require_named(aggregates(), term.word, "aggregate"), term);
+  if (call.factor_text.empty()) call.factor = Value::of(call.callee->default_factor);
+  const bool is_percentile =
+      call.callee->measures.front().quantity->state == StateKind::percentiles;
+  if (is_percentile && !(call.factor.real() >= 0 && call.factor.real() <= 100))
+    reject(term.arguments.back().word, "a percentile is from 0 to 100");
+  return call;
 }
 
 void resolve_format(const calql::Query& query, const Destination& destination,

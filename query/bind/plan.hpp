@@ -2,11 +2,17 @@
 
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "calql/ast.hpp"
 #include "query/aggregate/aggregation.hpp"
 #include "query/presentation.hpp"
+#include "query/stages/exclusive_time.hpp"
+#include "query/stages/narrow.hpp"
+#include "query/stages/pivot.hpp"
+#include "query/stages/reroot.hpp"
+#include "query/stages/run_columns.hpp"
 #include "query/transform.hpp"
 
 namespace caliq {
@@ -18,13 +24,20 @@ struct Expectation {
   std::optional<std::string> compared_with = {};  ///< a literal that is not a number
 };
 
+/// Each has a `make_stage`.
+using Step = std::variant<TimePlan, TransformPlan, RerootPlan, NoteRunsPlan, AggregationPlan,
+                          JoinGlobalsPlan, PivotPlan, SortPlan, NarrowPlan>;
+
 /// A query with every name, literal and function resolved.
 struct Plan {
   ReadRequest request;
-  TransformPlan transform;
-  std::optional<AggregationPlan> aggregation;
-  PresentationPlan presentation;
+  std::vector<Step> steps;  ///< in the order in which records meet them; a subquery's come first
+  std::shared_ptr<PresentationPlan> presentation;
   std::vector<Expectation> expectations;
+  std::vector<Name> defined_by_let;
+
+  /// The first, or null.
+  [[nodiscard]] const AggregationPlan* aggregation() const;
 };
 
 /// Where the output goes, which chooses the format if the query does not.

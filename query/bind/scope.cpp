@@ -21,6 +21,7 @@ bool Scope::is_defined(Name name) const {
 
 Name Scope::read(std::string_view text, Use use) {
   const Name wanted = use == Use::value ? read_column(text) : name(text);
+  if (text == "time" && !is_defined(wanted)) define_time();
   if (is_defined(wanted)) return wanted;
   if (text == "file") {
     plan_.request.file = wanted;
@@ -28,6 +29,19 @@ Name Scope::read(std::string_view text, Use use) {
     add_once(plan_.request.inherited, wanted);
   }
   return wanted;
+}
+
+/// It is not ranked last, since an input may have an attribute of that name.
+void Scope::define_time() {
+  const TimePlan& time = time_.emplace(catalog_);
+  Expectation& expectation = plan_.expectations.emplace_back(
+      Expectation{"time", {time.time, name("sum#time"), name("inclusive#time")}});
+  for (const TimePlan::Source& source : time.sources)
+    expectation.any_of.push_back(read_column(source.name.text()));
+  read_column(time.time.text());
+  read_column(time.rank.text());
+  plan_.request.runs_for = [time](const Shape& shape) { return time.needs_run(shape); };
+  defined_.push_back(time.time);
 }
 
 Name Scope::read_column(std::string_view text) {
@@ -38,7 +52,10 @@ Name Scope::read_column(std::string_view text) {
 
 Expectation* Scope::expect(const std::string& text, std::vector<Name> alternatives) {
   alternatives.push_back(name(text));
-  const auto is_given = [&](Name name) { return is_defined(name) || name.text() == "file"; };
+  const auto is_given = [&](Name name) {
+    return is_defined(name) || contains(exempt_, name) || name.text() == "file" ||
+           name.text() == "time";
+  };
   if (std::any_of(alternatives.begin(), alternatives.end(), is_given)) return nullptr;
   return &plan_.expectations.emplace_back(Expectation{text, std::move(alternatives)});
 }
@@ -48,7 +65,7 @@ void check_expectations(const Job& job, const Plan& plan) {
   std::map<std::string_view, Type> known;
   for (const Attribute* attribute : job.catalog.edit().attributes()) {
     known[attribute->name.text()] = attribute->type;
-    if (attribute->alias) known.try_emplace(attribute->alias.text(), attribute->type);
+    if (attribute->second_name) known.try_emplace(attribute->second_name.text(), attribute->type);
   }
   std::set<std::string> given;
   const auto warn_once = [&](const std::string& warning) {
@@ -59,8 +76,12 @@ void check_expectations(const Job& job, const Plan& plan) {
                      [&](Name one) { return known.contains(one.text()); })) {
       std::vector<std::string_view> candidates{"path", "file"};
       for (const auto& [candidate, type] : known) candidates.push_back(candidate);
-      warn_once(
-          fmt::format("no input has an attribute {}{}", name, calql::suggestion(name, candidates)));
+      const bool is_aggregated = std::any_of(
+          known.begin(), known.end(),
+          [&, &wanted = name](const auto& entry) { return entry.first.ends_with('#' + wanted); });
+      warn_once(fmt::format("no input has an attribute {}{}{}", name,
+                            is_aggregated ? ", only results that cannot stand in for it" : "",
+                            calql::suggestion(name, candidates)));
     } else if (compared_with && is_number(known[name])) {
       warn_once(fmt::format("{} holds numbers, but is compared with {}", name, *compared_with));
     }

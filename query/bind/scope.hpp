@@ -18,7 +18,6 @@ class Scope {
 
   Scope(Catalog& catalog, Plan& plan) : catalog_(catalog), plan_(plan) {}
 
-  Catalog& catalog() { return catalog_; }
   Name name(std::string_view text) { return catalog_.edit().name(text); }
 
   /// A name that the query gives a value.
@@ -31,8 +30,14 @@ class Scope {
   /// A column that is read if it is there, but is never a global.
   Name read_column(std::string_view text);
 
+  /// A name that the inputs need not have, though the query does not yet define it.
+  void exempt(Name name) { exempt_.push_back(name); }
+
   /// Asks for a warning about `text` if no input has it or any of the `alternatives`.
   Expectation* expect(const std::string& text, std::vector<Name> alternatives = {});
+
+  /// Set once a query has read `time`.
+  [[nodiscard]] const std::optional<TimePlan>& time() const { return time_; }
 
   Name read_expected(const std::string& text) {
     expect(text);
@@ -40,9 +45,13 @@ class Scope {
   }
 
  private:
+  void define_time();
+
   Catalog& catalog_;
   Plan& plan_;
   std::vector<Name> defined_;
+  std::vector<Name> exempt_;
+  std::optional<TimePlan> time_;
 };
 
 template <class T>

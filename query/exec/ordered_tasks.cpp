@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
-#include <cstdio>
+
 #include <exception>
 #include <mutex>
 #include <set>
@@ -180,23 +180,6 @@ void run_indexed_tasks(unsigned threads, std::size_t count,
   std::size_t next = 0;
   run_tasks(static_cast<unsigned>(std::min<std::size_t>(threads, count)),
             [&] { return std::make_unique<IndexedRunner>(next, count, make_task()); });
-}
-
-unsigned usable_cores() {
-  cpu_set_t allowed;
-  const bool has_mask = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
-  long cores =
-      has_mask ? CPU_COUNT(&allowed) : static_cast<long>(std::thread::hardware_concurrency());
-  if (std::FILE* limit = std::fopen("/sys/fs/cgroup/cpu.max", "re")) {
-    long quota = 0;
-    long period = 0;
-    // NOLINTNEXTLINE(cert-err34-c): the kernel writes this file, and "max" is meant to fail
-    if (std::fscanf(limit, "%ld %ld", &quota, &period) == 2 && period > 0) {
-      cores = std::min(cores, (quota + period - 1) / period);
-    }
-    std::fclose(limit);
-  }
-  return static_cast<unsigned>(std::max(cores, 1L));
 }
 
 }  // namespace caliq

@@ -15,12 +15,13 @@ namespace caliq {
 enum class Gate : std::uint8_t {
   bind,    ///< resolve a chunk against the catalog
   report,  ///< give warnings
-  runs,    ///< tally the runs
+  carry,   ///< hand the start of a run on to the task that has its end
+  runs,    ///< tally the runs, and apply a limit
   define,  ///< number what a writer is about to refer to
   commit,  ///< merge or write the task's result
   fail,    ///< raise its error, unless an earlier task has
 };
-inline constexpr std::size_t gate_count = 6;
+inline constexpr std::size_t gate_count = 7;
 
 class Gates;
 
@@ -79,8 +80,5 @@ void run_tasks(unsigned threads, const std::function<std::unique_ptr<TaskRunner>
 using IndexedTask = std::function<void(std::size_t index, Turn& turn)>;
 void run_indexed_tasks(unsigned threads, std::size_t count,
                        const std::function<IndexedTask()>& make_task);
-
-/// The cores that this process may use, by its affinity mask and its control group's quota.
-unsigned usable_cores();
 
 }  // namespace caliq

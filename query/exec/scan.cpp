@@ -173,6 +173,7 @@ class Scan {
       attempt(part, [&] { part.chunk->bind(batch, editor); });
     }
     batch.rows_before = std::exchange(rows_, rows_ + batch.row_count);
+    batch.runs_before = std::exchange(runs_, runs_ + batch.ended_runs());
   }
 
   template <class Step>
@@ -205,6 +206,7 @@ class Scan {
   Cursor large_;
   // Used at the bind gate.
   std::uint64_t rows_ = 0;
+  std::uint64_t runs_ = 0;
 };
 
 /// With thousands of files, or on a parallel file system, even asking for sizes is worth sharing.

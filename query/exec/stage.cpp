@@ -34,10 +34,11 @@ void feed(const Job& job, std::span<const Record> records, std::span<const RunEn
       batch->rows_before = begin;
       append_records(*batch, records.subspan(begin, slicing.size(slice)));
       const std::span<const RunEnd> ends = Slicing::ends_in(slice, run_ends);
+      batch->runs_before = static_cast<std::uint64_t>(ends.begin() - run_ends.begin());
       for (const RunEnd& end : ends) {
-        batch->runs.push_back({end.run, static_cast<std::uint32_t>(end.position - begin), true});
+        batch->add_span({end.run, static_cast<std::uint32_t>(end.position - begin), true});
       }
-      if (ends.end() != run_ends.end()) batch->runs.push_back({ends.end()->run, batch->row_count});
+      if (ends.end() != run_ends.end()) batch->add_span({ends.end()->run, batch->row_count});
       for (RunSpan& span : batch->runs) span.inherited = inherited;
       split_by_run(*batch);
       worker->consume(*batch, turn);

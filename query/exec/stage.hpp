@@ -17,6 +17,8 @@ struct Job {
   Catalog& catalog;
   unsigned threads = 1;
   Warn warn;  ///< may throw, to make a warning an error
+  /// What a sort or a percentile may keep in memory before it uses a temporary file.
+  std::size_t memory_budget = ~std::size_t{0};
 };
 
 /// A step that batches flow into. A stage passes them on, or keeps what it needs until `finish`.

@@ -36,7 +36,11 @@ class Formatter {
 
   virtual ~Formatter() = default;
 
-  /// Comes first, for a format that needs the whole result; which lives until after `finish`.
+  /// For a format that `surveys`: records that will not be in the Result, because they go to disk.
+  virtual void survey(std::span<const Record> /*records*/, std::uint64_t /*first_position*/) {}
+
+  /// Comes next, for a format that surveys or needs the whole result; which lives until after
+  /// `finish`.
   virtual void prepare(const Result& /*result*/) {}
 
   /// Null if `finish` prints everything.
@@ -72,7 +76,9 @@ struct FormatContext {
 struct FormatNeeds {
   bool whole_result = false;
   bool globals = false;
-  bool whole_records = false;  ///< it stores records with their runs, and ignores SELECT
+  bool surveys = false;  ///< it sees every record before it prints one, but need not keep them
+  bool surveys_without_list = false;  ///< the same, unless SELECT lists its columns
+  bool whole_records = false;         ///< it stores records with their runs, and ignores SELECT
   bool ignores_select = false;
   bool shows_path = false;
   bool is_tree = false;                 ///< sorting places subtrees, so a missing key sorts last
@@ -108,12 +114,15 @@ extern const Format tree_or_table_format;
 
 extern const Format cali_format;
 extern const Format compact_format;
+extern const Format csv_format;
 extern const Format expand_format;
 extern const Format flame_graph_format;
 extern const Format folded_format;
 extern const Format html_format;
 extern const Format json_format;
 extern const Format json_split_format;
+extern const Format jsonl_format;
+extern const Format markdown_format;
 extern const Format table_format;
 extern const Format template_format;
 extern const Format trace_format;

@@ -151,10 +151,9 @@ void Grid::measure(std::span<const Record> records) {
   }
   for (std::size_t index = 0; index < columns_.size(); ++index) {
     GridColumn& column = columns_[index];
-    std::vector<Value> extremes;
-    extents[index].report(column.types, extremes, column.widest);
+    extents[index].report(column.types, column.extremes, column.widest);
     column.type = column.types.type();
-    for (const Value value : extremes) {
+    for (const Value value : column.extremes) {
       column.widest = std::max(column.widest, width_of(widen_number(value, column.type)));
     }
   }

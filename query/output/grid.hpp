@@ -22,7 +22,7 @@ class Grid {
   /// Without a name, the column holds the path.
   void add_column(Name name, std::string_view title);
 
-  /// Sets the widths and types. Call once, after all columns are added.
+  /// Widens the columns and their types for these records.
   void measure(std::span<const Record> records);
 
   [[nodiscard]] std::string titles() const;
@@ -43,6 +43,7 @@ class Grid {
     std::size_t widest;
     Widening types = {};
     Type type = Type::none;
+    std::vector<Value> extremes = {};  ///< whose width depends on that type
   };
 
   [[nodiscard]] std::vector<Field> fields_by_column(const Shape& shape) const;

@@ -17,35 +17,43 @@ class TableFormatter final : public LineFormatter {
                .shows_all_levels = true,
                .aligns_addresses_right = false}) {}
 
-  void prepare(const Result& result) override {
+  void survey(std::span<const Record> records, std::uint64_t first_position) override {
     for (const Shown& item : context_.selection.items) {
-      if (item.is_path || !context_.selection.shows_all)
+      if (!has_surveyed_ && (item.is_path || !context_.selection.shows_all))
         add_column(item.is_path ? Name() : item.name, item.title(), 0);
     }
-    if (context_.selection.shows_all) add_columns_as_they_appear(result.records);
-    grid_.measure(result.records);
+    has_surveyed_ = true;
+    if (context_.selection.shows_all) add_columns_as_they_appear(records, first_position);
+    grid_.measure(records);
+  }
+
+  void prepare(const Result& result) override {
+    survey(result.records, 0);
     if (context_.arguments.has("print-globals")) globals_ = globals_table(result.globals);
   }
 
  private:
-  void add_column(Name name, std::string_view title, std::uint32_t first_record) {
+  void add_column(Name name, std::string_view title, std::uint64_t first_record) {
     grid_.add_column(name, title);
-    first_records_.push_back(first_record);
-    trimmed_records_ = first_record;
+    names_.insert(name.cell);
+    trimmed_records_ =
+        static_cast<std::uint32_t>(std::min<std::uint64_t>(first_record, UINT32_MAX));
+    first_records_.push_back(trimmed_records_);
   }
 
-  void add_columns_as_they_appear(std::span<const Record> records) {
+  void add_columns_as_they_appear(std::span<const Record> records, std::uint64_t first_position) {
     const Selection& selection = context_.selection;
     const std::vector<FirstUse> shapes = shapes_in(records);
     std::set<Cell> missing;
     for (const Attribute* attribute : attributes_in(shapes)) {
-      if (selection.shows_unasked(*attribute)) missing.insert(attribute->name.cell);
+      if (selection.shows_unasked(*attribute) && !names_.contains(attribute->name.cell))
+        missing.insert(attribute->name.cell);
     }
     for (auto use = shapes.begin(); use != shapes.end() && !missing.empty(); ++use) {
       for (const Field& field : fields_of(*use->shape, selection)) {
         const Attribute& attribute = *field.attribute;
         if (missing.erase(attribute.name.cell) > 0)
-          add_column(attribute.name, selection.title_of(attribute), use->position);
+          add_column(attribute.name, selection.title_of(attribute), first_position + use->position);
       }
     }
   }
@@ -71,6 +79,8 @@ class TableFormatter final : public LineFormatter {
 
   Grid grid_;
   std::vector<std::uint32_t> first_records_;
+  std::set<Cell> names_;
+  bool has_surveyed_ = false;
   std::string globals_;
 };
 
@@ -81,8 +91,8 @@ const Format table_format{"table",
                           "",
                           "aligned columns",
                           [](const FormatArguments& arguments) {
-                            return FormatNeeds{.whole_result = true,
-                                               .globals = arguments.has("print-globals")};
+                            return FormatNeeds{.globals = arguments.has("print-globals"),
+                                               .surveys = true};
                           },
                           make_formatter<TableFormatter>};
 

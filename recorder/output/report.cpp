@@ -67,7 +67,7 @@ calql::Query parse_report_query(const std::string& text) {
 
 Needs needs_of(const calql::Query& query) {
   const Plan plan = bind(query, registry().catalog, {});
-  Needs needs{"count", !plan.aggregation || plan.aggregation->keys.all_nodes};
+  Needs needs{"count", plan.aggregation() == nullptr || plan.aggregation()->keys.all_nodes};
   for (const auto& names : {plan.request.columns, plan.request.inherited}) {
     for (const Name name : names) add_to_list(needs.names, name.text());
   }

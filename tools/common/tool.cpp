@@ -10,6 +10,7 @@
 #include <cstdio>
 
 #include "calql/diagnostics.hpp"
+#include "query/exec/resources.hpp"
 
 namespace caliq {
 namespace {

@@ -1,0 +1,92 @@
+#include <cmath>
+
+#include "format/support/hash.hpp"
+#include "format/support/intern_table.hpp"
+#include "query/aggregate/kept_values.hpp"
+
+namespace caliq {
+namespace {
+
+/// So that a number is the same whatever type it was stored as.
+Value normalised(Value value) {
+  if (value.type == Type::real) {
+    const double real = value.real();
+    if (std::isnan(real)) return Value::of(std::nan(""));
+    if (real != std::floor(real) || real < -0x1p63 || real >= 0x1p64) return value;
+    value = real < 0 ? Value::of(static_cast<std::int64_t>(real))
+                     : Value::of(static_cast<std::uint64_t>(real));
+  }
+  return value.type == Type::int64 && value.integer() >= 0 ? Value::of(value.cell) : value;
+}
+
+/// One set for all groups, since most groups have few values.
+class DistinctValues final : public Accumulator {
+ public:
+  void resize(std::size_t groups) override {
+    counts_.resize(groups);
+    if (groups > 0) return;
+    entries_.clear();
+    index_.clear();
+    texts_.reset();
+  }
+
+  void update(const Operands& operands, std::span<const Stretch> stretches) override {
+    const Column column = operands.columns[0];
+    for (const Stretch& stretch : stretches) {
+      for (std::uint32_t i = stretch.begin; i < stretch.end; ++i) {
+        if (i == stretch.begin || column.cells[i] != column.cells[i - 1])
+          add(stretch.group, normalised(column[i]));
+      }
+    }
+  }
+
+  void combine(const Accumulator& other, std::span<const Merge> merges) override {
+    const auto& source = static_cast<const DistinctValues&>(other);
+    std::vector<std::uint32_t> targets(source.counts_.size());
+    for (const Merge& merge : merges) targets[merge.from] = merge.into;
+    for (const Entry& entry : source.entries_) add(targets[entry.group], entry.value);
+  }
+
+  void keep_text(Catalog& /*catalog*/) override {}
+
+  [[nodiscard]] Parts finish(std::size_t group, double /*parameter*/) const override {
+    return {Value::of(counts_[group])};
+  }
+
+ private:
+  struct Entry {
+    std::uint32_t group;
+    Value value;
+  };
+
+  void add(std::uint32_t group, Value value) {
+    const bool is_string = is_text(value.type);
+    const auto matches = [&](std::size_t index) {
+      const Entry& entry = entries_[index];
+      return entry.group == group &&
+             (is_string ? is_text(entry.value.type) && entry.value.text() == value.text()
+                        : entry.value == value);
+    };
+    index_.intern(
+        mix(mix(hash_seed, is_string ? hash_bytes(value.text()) : value.cell), group), matches,
+        [&] {
+          entries_.push_back(
+              {group, is_string ? Value{value.type, store_text(texts_, value.text())} : value});
+          ++counts_[group];
+          return entries_.size() - 1;
+        });
+  }
+
+  std::vector<std::uint64_t> counts_;
+  std::vector<Entry> entries_;
+  InternTable<std::size_t> index_;
+  Arena texts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Accumulator> make_distinct_values() {
+  return std::make_unique<DistinctValues>();
+}
+
+}  // namespace caliq

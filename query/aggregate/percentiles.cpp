@@ -1,0 +1,205 @@
+#include <algorithm>
+#include <cmath>
+
+#include "format/io/file.hpp"
+#include "query/aggregate/kept_values.hpp"
+#include "query/arithmetic.hpp"
+
+namespace caliq {
+namespace {
+
+constexpr Cell top_bit = Cell{1} << 63;
+constexpr std::size_t smallest_shared_chunk = 2048;
+constexpr std::size_t most_gathered = 1 << 16;
+constexpr int bucket_bits = 14;
+
+/// The bits of a double, changed so that their unsigned order is the double's.
+Cell to_key(Cell bits) {
+  return bits ^ ((0 - (bits >> 63)) | top_bit);
+}
+
+double from_key(Cell key) {
+  return std::bit_cast<double>((key & top_bit) != 0 ? key ^ top_bit : ~key);
+}
+
+using Chunk = std::vector<Cell>;
+
+/// A group's values, in no order. A batch's large chunk is handed on rather than copied.
+struct Values {
+  Chunk own;
+  std::vector<std::shared_ptr<const Chunk>> shared;
+  std::vector<std::pair<std::uint64_t, std::size_t>> spilled;  ///< offsets and counts
+  std::uint64_t count = 0;
+  Cell lowest = ~Cell{0};
+  Cell highest = 0;
+};
+
+class Percentiles final : public Accumulator {
+ public:
+  explicit Percentiles(std::size_t memory_budget) : memory_budget_(memory_budget) {}
+
+  void resize(std::size_t groups) override { groups_.resize(groups); }
+
+  void update(const Operands& operands, std::span<const Stretch> stretches) override {
+    for (const auto& [begin, end, group] : stretches) {
+      Values& values = groups_[group];
+      const bool is_large = end - begin >= smallest_shared_chunk;
+      const auto large = is_large ? std::make_shared<Chunk>() : nullptr;
+      Chunk& chunk = is_large ? *large : values.own;
+      const std::size_t start = chunk.size();
+      chunk.resize(start + end - begin);
+      divide({operands.columns[0].type, operands.columns[0].cells + begin}, 1,
+             std::span(chunk).subspan(start));
+      const auto is_nan = [](Cell cell) { return std::isnan(std::bit_cast<double>(cell)); };
+      if (operands.columns[0].type == Type::real)
+        chunk.erase(
+            std::remove_if(chunk.begin() + static_cast<std::ptrdiff_t>(start), chunk.end(), is_nan),
+            chunk.end());
+      auto [lowest, highest] = std::pair(values.lowest, values.highest);
+      for (Cell& cell : std::span(chunk).subspan(start)) {
+        cell = to_key(cell);
+        lowest = std::min(lowest, cell);
+        highest = std::max(highest, cell);
+      }
+      values.lowest = lowest;
+      values.highest = highest;
+      values.count += chunk.size() - start;
+      if (is_large) values.shared.push_back(large);
+    }
+  }
+
+  void combine(const Accumulator& other, std::span<const Merge> merges) override {
+    const auto& source = static_cast<const Percentiles&>(other);
+    if (source.spill_) spill_ = source.spill_;  // only the job's totals spill, into one file
+    for (const Merge& merge : merges) {
+      const Values& from = source.groups_[merge.from];
+      Values& into = groups_[merge.into];
+      into.own.insert(into.own.end(), from.own.begin(), from.own.end());
+      into.shared.insert(into.shared.end(), from.shared.begin(), from.shared.end());
+      into.spilled.insert(into.spilled.end(), from.spilled.begin(), from.spilled.end());
+      into.count += from.count;
+      into.lowest = std::min(into.lowest, from.lowest);
+      into.highest = std::max(into.highest, from.highest);
+      bytes_ += 2 * from.own.size() * sizeof(Cell);
+      for (const auto& chunk : from.shared) bytes_ += chunk->size() * sizeof(Cell);
+    }
+    if (bytes_ > memory_budget_) spill();
+  }
+
+  void keep_text(Catalog& /*catalog*/) override {}
+
+  /// NumPy's default method, in its arithmetic.
+  [[nodiscard]] Parts finish(std::size_t group, double percent) const override {
+    const Values& values = groups_[group];
+    if (values.count == 0) return {};
+    const double place = static_cast<double>(values.count - 1) * (percent / 100);
+    const double fraction = place - std::floor(place);
+    const auto [low, high] = neighbours_at(values, static_cast<std::uint64_t>(place));
+    if (fraction == 0 || low == high) return {Value::of(low)};
+    if (std::isinf(low) || std::isinf(high)) return {Value::of(low + high)};
+    return {Value::of(fraction < 0.5 ? low + (high - low) * fraction
+                                     : high - (high - low) * (1 - fraction))};
+  }
+
+ private:
+  struct Spill {
+    File file = File::temporary();
+    std::uint64_t size = 0;
+  };
+
+  void spill() {
+    if (!spill_) spill_ = std::make_shared<Spill>();
+    Chunk pending;
+    const auto flush = [&] {
+      spill_->file.write(
+          {reinterpret_cast<const char*>(pending.data()), pending.size() * sizeof(Cell)});
+      pending.clear();
+    };
+    for (Values& values : groups_) {
+      const std::uint64_t start = spill_->size;
+      values.shared.push_back(std::make_shared<Chunk>(std::exchange(values.own, {})));
+      for (const auto& chunk : std::exchange(values.shared, {})) {
+        pending.insert(pending.end(), chunk->begin(), chunk->end());
+        spill_->size += chunk->size() * sizeof(Cell);
+        if (pending.size() >= most_gathered) flush();
+      }
+      if (spill_->size > start)
+        values.spilled.emplace_back(start, (spill_->size - start) / sizeof(Cell));
+    }
+    flush();
+    bytes_ = 0;
+  }
+
+  template <class Visit>
+  void for_each_chunk(const Values& values, const Visit& visit) const {
+    visit(values.own);
+    for (const auto& chunk : values.shared) visit(*chunk);
+    Chunk part;
+    for (const auto& [offset, count] : values.spilled) {
+      for (std::size_t done = 0; done < count; done += part.size()) {
+        part.resize(std::min(count - done, most_gathered));
+        const std::span bytes(reinterpret_cast<char*>(part.data()), part.size() * sizeof(Cell));
+        if (spill_->file.read_at(offset + done * sizeof(Cell), bytes) != bytes.size())
+          throw Error(spill_->file.name(), "it is shorter than what was written to it");
+        visit(part);
+      }
+    }
+  }
+
+  /// The values with this rank and the next. Each pass counts the values by their next bits and
+  /// narrows the range to one bucket, so they are never sorted, moved, or all in memory.
+  [[nodiscard]] std::pair<double, double> neighbours_at(const Values& values,
+                                                        std::uint64_t rank) const {
+    Cell low = values.lowest;
+    Cell span = values.highest - low;
+    std::uint64_t inside = values.count;
+    while (inside > most_gathered && span > 0) {
+      const int shift = std::max(static_cast<int>(std::bit_width(span)) - bucket_bits, 0);
+      const Cell outside = (span >> shift) + 1;
+      std::vector<std::uint64_t> counts(outside + 1);
+      std::vector<Cell> bits(outside + 1);
+      for_each_chunk(values, [&](const Chunk& chunk) {
+        for (const Cell key : chunk) {
+          const Cell bucket = key - low <= span ? (key - low) >> shift : outside;
+          ++counts[bucket];
+          bits[bucket] |= key - low;
+        }
+      });
+      std::size_t bucket = 0;
+      for (; rank >= counts[bucket]; ++bucket) rank -= counts[bucket];
+      inside = counts[bucket];
+      // No key in it has a bit that `bits` lacks, which ends the search at once for repeated
+      // values.
+      span = std::min(bits[bucket], span) - (Cell{bucket} << shift);
+      low += Cell{bucket} << shift;
+    }
+    if (span == 0 && rank + 1 < inside) return {from_key(low), from_key(low)};
+
+    Chunk gathered;
+    Cell above = values.highest;
+    for_each_chunk(values, [&](const Chunk& chunk) {
+      for (const Cell key : chunk) {
+        if (key - low <= span && span > 0) gathered.push_back(key);
+        above = std::min(above, key > low + span ? key : above);
+      }
+    });
+    if (span == 0) return {from_key(low), from_key(above)};
+    const auto at = gathered.begin() + static_cast<std::ptrdiff_t>(rank);
+    std::nth_element(gathered.begin(), at, gathered.end());
+    return {from_key(*at),
+            from_key(at + 1 != gathered.end() ? *std::min_element(at + 1, gathered.end()) : above)};
+  }
+
+  std::size_t memory_budget_;
+  std::size_t bytes_ = 0;
+  std::vector<Values> groups_;
+  std::shared_ptr<Spill> spill_;
+};
+
+}  // namespace
+
+std::unique_ptr<Accumulator> make_percentiles(std::size_t memory_budget) {
+  return std::make_unique<Percentiles>(memory_budget);
+}
+
+}  // namespace caliq

@@ -1,0 +1,52 @@
+#include "query/exec/varying_globals.hpp"
+
+#include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "query/sort.hpp"
+
+namespace caliq {
+
+std::map<std::string_view, GlobalValues> survey_globals(std::span<const Run> runs) {
+  struct Seen {
+    GlobalValues values;
+    const Run* last_run = nullptr;
+    Value last_value;
+    boost::unordered_flat_set<std::pair<Type, Cell>> known;
+  };
+  boost::unordered_flat_map<Cell, Seen> by_name;
+  for (const Run& run : runs) {
+    if (run.globals.shape == nullptr) continue;
+    run.globals.for_each_entry([&](const Attribute& attribute, Value value) {
+      if (!value || attribute.is(property::hidden)) return;
+      Seen& seen = by_name[attribute.name.cell];
+      if (std::exchange(seen.last_run, &run) == &run) return;
+      seen.values.name = attribute.name;
+      ++seen.values.runs;
+      if (std::exchange(seen.last_value, value) != value &&
+          seen.known.emplace(value.type, value.cell).second)
+        seen.values.distinct.push_back(value);
+    });
+  }
+  std::map<std::string_view, GlobalValues> sorted;
+  for (auto& [cell, seen] : by_name) {
+    std::vector<Value>& distinct = seen.values.distinct;
+    std::sort(distinct.begin(), distinct.end(), sorts_before);
+    distinct.erase(std::unique(distinct.begin(), distinct.end(),
+                               [](Value a, Value b) { return !sorts_before(a, b); }),
+                   distinct.end());
+    sorted[seen.values.name.text()] = std::move(seen.values);
+  }
+  return sorted;
+}
+
+std::vector<Name> varying_globals(std::span<const Run> runs) {
+  std::vector<Name> names;
+  for (const auto& [text, values] : survey_globals(runs)) {
+    if (values.distinct.size() > 1 || values.runs < runs.size()) names.push_back(values.name);
+  }
+  return names;
+}
+
+}  // namespace caliq

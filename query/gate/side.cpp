@@ -1,0 +1,125 @@
+#include "query/gate/side.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <caliq/error.hpp>
+#include <cmath>
+
+#include "query/arithmetic.hpp"
+#include "query/pipeline.hpp"
+
+namespace caliq {
+namespace {
+
+class SideStage final : public Stage {
+ public:
+  SideStage(Catalog& catalog, const std::string& metric, bool is_filtered)
+      : catalog_(catalog), metric_(catalog.edit().name(metric)), region_(catalog.edit().attribute({"region", Type::string, property::nested})), is_filtered_(is_filtered) {}
+
+  std::unique_ptr<Worker> worker() override { return std::make_unique<SideWorker>(*this); }
+
+  Side side;
+
+ private:
+  struct Sum {
+    std::uint32_t run;
+    std::uint32_t first_row;
+    const Node* path;
+    double value;
+  };
+
+  class SideWorker final : public Worker {
+   public:
+    explicit SideWorker(SideStage& stage)
+        : stage_(stage), metric_(stage.metric_), paths_(stage.catalog_, [](const Attribute& attribute) { return attribute.is(property::nested); }) {}
+
+    void consume(Batch& batch, Turn& turn) override {
+      sums_.clear();
+      for (const Segment& segment : batch.segments) {
+        const Node* path = path_of(*segment.shape);
+        const Column column = path != nullptr ? metric_.column(segment, batch.arena) : Column();
+        if (!is_number(column.type)) continue;
+        const Column reals = as_reals(column, segment.size, batch.arena);
+        double sum = 0;
+        for (std::size_t i = 0; i < segment.size; ++i) sum += real_at(reals, i);
+        sums_.push_back({segment.run, segment.first_row, path, sum});
+      }
+      const auto by_row = [](const Sum& a, const Sum& b) { return a.first_row < b.first_row; };
+      if (!std::is_sorted(sums_.begin(), sums_.end(), by_row)) std::sort(sums_.begin(), sums_.end(), by_row);
+      turn.in_order(Gate::commit, [&] { stage_.add(batch, sums_); });
+    }
+
+   private:
+    const Node* path_of(const Shape& shape) {
+      std::optional<const Node*>& known = by_shape_[shape.id];
+      if (known) return *known;
+      return known.emplace(labels_.of(paths_.of(shape), [&](const Node* above, const Node& node) {
+        return stage_.catalog_.edit().text_node(above, stage_.region_, to_string(node.value));
+      }));
+    }
+
+    SideStage& stage_;
+    Lookup metric_;
+    Projection paths_;
+    NodeMemo<const Node*> labels_;
+    IdTable<std::optional<const Node*>> by_shape_;
+    std::vector<Sum> sums_;
+  };
+
+  struct Place {
+    std::size_t region = 0;    ///< from 1
+    std::size_t last_run = 0;  ///< that had it, from 1
+  };
+
+  void add(const Batch& batch, std::span<const Sum> sums) {
+    auto sum = sums.begin();
+    for (std::uint32_t index = 0; index < batch.runs.size(); ++index) {
+      const Run& run = batch.runs[index].run;
+      for (; sum != sums.end() && sum->run == index; ++sum) add(*sum, run);
+      if (!batch.runs[index].ends) continue;
+      if (std::exchange(run_has_values_, false)) {
+        side.runs.push_back(run);
+      } else if (!is_filtered_) {
+        throw Error(std::string(run.file.text()), fmt::format("a run has no {} in any region", metric_.text()));
+      }
+    }
+  }
+
+  void add(const Sum& sum, const Run& run) {
+    if (!std::isfinite(sum.value)) throw Error(std::string(run.file.text()), fmt::format("a value of {} is not a finite number", metric_.text()));
+    run_has_values_ |= sum.value != 0;
+    if (sum.value == 0) return;
+    Place& place = places_[sum.path->id];
+    if (place.region == 0) {
+      side.regions.push_back({sum.path, {}});
+      place.region = side.regions.size();
+    }
+    std::vector<double>& values = side.regions[place.region - 1].values;
+    if (std::exchange(place.last_run, side.runs.size() + 1) != side.runs.size() + 1) values.push_back(0);
+    values.back() += sum.value;
+  }
+
+  Catalog& catalog_;
+  Name metric_;
+  const Attribute& region_;
+  bool is_filtered_;
+  bool run_has_values_ = false;
+  IdTable<Place> places_;
+};
+
+}  // namespace
+
+Side measure_side(const Job& job, calql::Query query, const std::string& metric, std::vector<Input> inputs, const ReadOptions& options) {
+  const std::string first_input = inputs.front().name;
+  query.select = {{{{metric}}}};
+  query.format = calql::Term{{"expand"}};
+  Plan plan = bind(query, job.catalog, {});
+  plan.request.runs = true;
+  SideStage stage(job.catalog, metric, !query.where.empty() || query.under);
+  Pipeline(job, plan, stage).run([&](Stage& first) { read_inputs(job, std::move(inputs), plan.request, first, options); });
+  if (stage.side.runs.empty()) throw Error(first_input, fmt::format("no run on this side has any {} in the regions asked for", metric));
+  return std::move(stage.side);
+}
+
+}  // namespace caliq

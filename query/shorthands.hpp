@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "calql/ast.hpp"
+
+namespace caliq {
+
+/// The commands of cali-query that stand for a query about time.
+struct Shorthands {
+  std::optional<std::string> top = {};
+  std::optional<std::string> under = {};
+  std::optional<std::string> depth = {};
+  bool lists_runs = false;
+};
+
+/// Fills in the clauses that `query` leaves open. `output_path` may choose the format.
+void apply_shorthands(const Shorthands& shorthands, const std::string& output_path, calql::Query& query);
+
+}  // namespace caliq

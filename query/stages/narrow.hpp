@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "query/exec/stage.hpp"
+
+namespace caliq {
+
+/// Leaves records with what a subquery selects, for the query around it.
+struct NarrowPlan {
+  bool keeps_all = false;  ///< but the excluded
+  bool keeps_path = false;
+  std::vector<Name> kept;
+  std::vector<Name> excluded;
+};
+
+std::unique_ptr<Stage> make_stage(const Job& job, const NarrowPlan& plan, Stage& next);
+
+}  // namespace caliq
