@@ -44,30 +44,38 @@ struct Topic {
 constexpr std::array topics{
     Topic{"calql", R"(A CalQL query is made of these clauses, each optional, in any order:
 
-  LET name = function(...) [IF condition], ...   add a value to each record
+  FROM (query)                                   take the records from another query
+  LET name = expression [IF condition], ...      add a value to each record
   WHERE condition, ...                           keep the records that pass every condition
-  SELECT item [AS alias] [UNIT unit], ...        attributes, aggregates, path or *
+  UNDER region  DEPTH n                          re-root and shorten the paths
+  SELECT item [AS alias] [UNIT unit], ...        attributes, aggregates, arithmetic, path or *
   AGGREGATE aggregate, ...                       aggregates, without choosing the columns
   GROUP BY attribute, ...                        one result for each distinct key
+  HAVING condition, ...                          keep the results that pass every condition
+  PIVOT attribute                                a column for each of its values
   ORDER BY key [ASC | DESC], ...                 sort; the first key leads
+  LIMIT n                                        keep the first n results
   FORMAT formatter[(arguments)]                  how to print
 
 They take effect in that order. Keywords ignore case; names do not. Quote a word that holds a
-space or one of , ; = < > ( ) with "...". Every record also has `file`, and its run's globals.
+space or one of , ; = < > ( ) with "..." or '...'. A word that starts with -- or # starts a
+comment. Every record also has `file`, its run's globals, and `time`: its exclusive seconds.
 
-  cali-query -q "select sum(time.duration.ns) group by path format tree" trace.cali
+  cali-query -q "select sum(time) group by path format tree" trace.cali
 )"},
-    Topic{"let", R"(LET name = function(arguments) [IF condition], ...
+    Topic{"let", R"(LET name = expression [IF condition], ...
 
 Gives each record a new value, before WHERE. A definition may use earlier ones. A record that
-lacks an operand, or fails the condition, gets nothing.
+lacks an operand, or fails the condition, gets nothing. An expression is made of names, numbers,
+parentheses, these functions, and + - * / with a space on each side.
 
 )",
           [] { return list_calls(functions()); }},
     Topic{"select", R"(SELECT item [AS alias] [UNIT unit], ...
 
-An item is an attribute, `path` (the nested regions), `*` (everything) or an aggregate. With an
-aggregate and no GROUP BY, records are grouped by the other columns that are shown.
+An item is an attribute, `path` (the nested regions), `*` (everything), `globals()` (those that
+vary between runs), an aggregate, or arithmetic such as max(t) / avg(t). With an aggregate and no
+GROUP BY, records are grouped by the other columns that are shown.
 
 )",
           [] { return list_calls(aggregates()); }},
@@ -79,9 +87,15 @@ region=main keeps all that happened inside main.
   a                   the record has a
   a=v                 some value of a is v; also <, <=, > and >=
   a!=v                the record has a, and no value of a is v
+  a IN (v, w)         some value of a is one of these
+  a LIKE "Calc%"      % stands for any text, and _ for one character
+  a MATCHES "^MPI_"   a regular expression (RE2) matches part of a value
   path=main/solve     the whole path is this
   NOT a, NOT a=v      the opposite
   NOT a<v, NOT a>v    the same as a>=v and a<=v
+
+Conditions combine with NOT, AND, OR and the comma, in that order of binding, and parentheses.
+HAVING takes the same conditions, on the results of an aggregation.
 )"},
     Topic{"groupby", R"(GROUP BY attribute, ...
 
@@ -118,6 +132,12 @@ std::string help_on(std::string_view topic) {
   }
   throw Error(
       fmt::format("there is no help on {}; the topics are {}, configs", topic, help_topics()));
+}
+
+std::string all_help() {
+  std::string text;
+  for (const Topic& topic : topics) text += help_on(topic.name) + '\n';
+  return text;
 }
 
 std::string help_topics() {

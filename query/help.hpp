@@ -11,4 +11,7 @@ std::string help_on(std::string_view topic);
 /// The names of the topics, joined by commas.
 std::string help_topics();
 
+/// Every topic, for the manual page.
+std::string all_help();
+
 }  // namespace caliq

@@ -15,7 +15,9 @@ struct Shorthands {
   bool lists_runs = false;
 };
 
-/// Fills in the clauses that `query` leaves open. `output_path` may choose the format.
-void apply_shorthands(const Shorthands& shorthands, const std::string& output_path, calql::Query& query);
+/// Fills in the clauses that `query` leaves open. `output_path` may choose the format. A comparison
+/// has columns of its own, and takes only the limits.
+void apply_shorthands(const Shorthands& shorthands, const std::string& output_path,
+                      bool is_comparison, calql::Query& query);
 
 }  // namespace caliq

@@ -1,4 +1,4 @@
-add_library(caliq_tool STATIC common/console.cpp common/tool.cpp)
+add_library(caliq_tool STATIC common/console.cpp common/manual.cpp  common/tool.cpp)
 target_compile_definitions(caliq_tool PRIVATE CALIQ_VERSION="${PROJECT_VERSION}")
 target_link_libraries(caliq_tool PUBLIC caliq_query CLI11::CLI11 PRIVATE fmt::fmt-header-only)
 
@@ -7,6 +7,17 @@ foreach(tool cali-query cali-stat)
   target_link_libraries(${tool} PRIVATE caliq_tool)
   caliq_link_runtime_statically(${tool})
   install(TARGETS ${tool})
+
+  if(NOT CMAKE_CROSSCOMPILING)
+    add_custom_command(OUTPUT ${tool}.1 ${tool}.bash
+      COMMAND ${tool} --generate manual -o ${tool}.1
+      COMMAND ${tool} --generate completion -o ${tool}.bash
+      DEPENDS ${tool} VERBATIM)
+    add_custom_target(${tool}-manual ALL DEPENDS ${tool}.1 ${tool}.bash)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${tool}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${tool}.bash RENAME ${tool}
+            DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+  endif()
 endforeach()
 
 # Linked in, since loading the recorder would slow each start.

@@ -6,6 +6,7 @@
 #include <caliq/error.hpp>
 #include <cmath>
 
+#include "calql/printer.hpp"
 #include "query/bind/calls.hpp"
 #include "query/exec/varying_globals.hpp"
 #include "query/gate/estimate.hpp"
@@ -18,7 +19,8 @@ namespace {
 
 /// In the order in which rows are printed.
 enum class Status : std::uint8_t { regression, slower, appeared, vanished, faster, same, ignored };
-constexpr std::array status_names{"regression", "slower", "appeared", "vanished", "faster", "", "too small"};
+constexpr std::array status_names{"regression", "slower", "appeared", "vanished",
+                                  "faster",     "",       "too small"};
 
 struct Row {
   const Node* path;
@@ -64,13 +66,19 @@ std::size_t judge_all(std::vector<Row>& rows, const GateOptions& gate) {
     old_total += std::abs(row.before.median);
     new_total += std::abs(row.after.median);
   }
-  const auto is_shared = [](const Row& row) { return row.before.median != 0 && row.after.median != 0; };
-  const auto matters = [&](const Row& row) {
-    return std::abs(row.before.median) >= gate.ignore_below * old_total || std::abs(row.after.median) >= gate.ignore_below * new_total;
+  const auto is_shared = [](const Row& row) {
+    return row.before.median != 0 && row.after.median != 0;
   };
-  if (std::none_of(rows.begin(), rows.end(), is_shared)) throw Error("the two sides have no region in common");
-  const auto tested = static_cast<std::size_t>(std::count_if(rows.begin(), rows.end(), [&](const Row& row) { return is_shared(row) && matters(row); }));
-  if (tested == 0) throw Error("every region that both sides have is too small to compare; see --ignore-below");
+  const auto matters = [&](const Row& row) {
+    return std::abs(row.before.median) >= gate.ignore_below * old_total ||
+           std::abs(row.after.median) >= gate.ignore_below * new_total;
+  };
+  if (std::none_of(rows.begin(), rows.end(), is_shared))
+    throw Error("the two sides have no region in common");
+  const auto tested = static_cast<std::size_t>(std::count_if(
+      rows.begin(), rows.end(), [&](const Row& row) { return is_shared(row) && matters(row); }));
+  if (tested == 0)
+    throw Error("every region that both sides have is too small to compare; see --ignore-below");
   for (Row& row : rows) {
     if (is_shared(row)) {
       row.change = estimate_change(row.before, row.after, tested);
@@ -80,7 +88,9 @@ std::size_t judge_all(std::vector<Row>& rows, const GateOptions& gate) {
     }
   }
   std::stable_sort(rows.begin(), rows.end(), [](const Row& a, const Row& b) {
-    const auto key = [](const Row& row) { return std::pair(row.status, -std::abs(row.after.median - row.before.median)); };
+    const auto key = [](const Row& row) {
+      return std::pair(row.status, -std::abs(row.after.median - row.before.median));
+    };
     return key(a) < key(b);
   });
   return tested;
@@ -103,17 +113,21 @@ Table make_table(Catalog& catalog, std::span<const Row> rows) {
       add("low", Value::of(100 * row.change->interval->low), "%");
       add("high", Value::of(100 * row.change->interval->high), "%");
     }
-    if (row.status != Status::same) add("status", {Type::string, editor.name(status_names.at(static_cast<std::size_t>(row.status))).cell});
+    if (row.status != Status::same)
+      add("status",
+          {Type::string, editor.name(status_names.at(static_cast<std::size_t>(row.status))).cell});
     table.add(editor.shape({&row.path, 1}, columns), cells);
   }
-  for (const char* name : {"old", "new", "change", "low", "high", "status"}) editor.attribute({name, Type::real, property::hidden});
+  for (const char* name : {"old", "new", "change", "low", "high", "status"})
+    editor.attribute({name, Type::real, property::hidden});
   return table;
 }
 
 std::string list_values(const GlobalValues& values) {
   constexpr std::size_t most_shown = 3;
   std::string text = values.distinct.empty() ? "none" : "";
-  for (std::size_t i = 0; i < std::min(values.distinct.size(), most_shown); ++i) text += (i > 0 ? ", " : "") + shorten(printable(to_string(values.distinct[i])), 40);
+  for (std::size_t i = 0; i < std::min(values.distinct.size(), most_shown); ++i)
+    text += (i > 0 ? ", " : "") + shorten(printable(to_string(values.distinct[i])), 40);
   return values.distinct.size() > most_shown ? text + ", ..." : text;
 }
 
@@ -125,10 +139,17 @@ void note_differing_globals(const Side& before, const Side& after, const GateOpt
   for (const auto& [name, old_values] : old_globals) {
     const GlobalValues& new_values = new_globals[name];
     const auto same = [](Value a, Value b) { return to_string(a) == to_string(b); };
-    const auto varies = [](const GlobalValues& values) { return 2 * values.distinct.size() > values.runs; };
-    const bool is_incidental = std::max(old_values.distinct.size(), new_values.distinct.size()) > 1 && varies(old_values) && varies(new_values);
-    if (is_incidental || std::equal(old_values.distinct.begin(), old_values.distinct.end(), new_values.distinct.begin(), new_values.distinct.end(), same)) continue;
-    gate.note(fmt::format("the global {} differs: {} in the baseline, {} now", name, list_values(old_values), list_values(new_values)));
+    const auto varies = [](const GlobalValues& values) {
+      return 2 * values.distinct.size() > values.runs;
+    };
+    const bool is_incidental =
+        std::max(old_values.distinct.size(), new_values.distinct.size()) > 1 &&
+        varies(old_values) && varies(new_values);
+    if (is_incidental || std::equal(old_values.distinct.begin(), old_values.distinct.end(),
+                                    new_values.distinct.begin(), new_values.distinct.end(), same))
+      continue;
+    gate.note(fmt::format("the global {} differs: {} in the baseline, {} now", name,
+                          list_values(old_values), list_values(new_values)));
   }
 }
 
@@ -142,7 +163,8 @@ std::pair<calql::Query, calql::Query> split(calql::Query rows, const std::string
   records.where.swap(rows.where);
   records.under.swap(rows.under);
   records.depth.swap(rows.depth);
-  const calql::Query usual = parse_query("SELECT path, old, new, change, low, high, status FORMAT table(column-width=0)");
+  const calql::Query usual =
+      parse_query("SELECT path, old, new, change, low, high, status FORMAT table(column-width=0)");
   if (rows.select.empty()) rows.select = usual.select;
   if (!rows.format && format_for_suffix(output_path) == nullptr) rows.format = usual.format;
   return {std::move(records), std::move(rows)};
@@ -150,21 +172,25 @@ std::pair<calql::Query, calql::Query> split(calql::Query rows, const std::string
 
 }  // namespace
 
-bool compare_runs(const calql::Query& query, std::vector<Input> baseline, std::vector<Input> candidate, Output& output,
-                  const QueryOptions& options, const GateOptions& gate) {
+bool compare_runs(const calql::Query& query, std::vector<Input> baseline,
+                  std::vector<Input> candidate, Output& output, const QueryOptions& options,
+                  const GateOptions& gate) {
   const auto [for_records, for_rows] = split(query, options.output_path);
   Catalog catalog;
   const Job job = options.read.job(catalog);
   Job reading = job;
   // A file that is empty or cut short would pass for a fast run.
   if (!options.read.skips_bad_files && !options.read.salvages) {
-    reading.warn = [](const std::string& warning) { throw Error(warning + "; a comparison needs complete data"); };
+    reading.warn = [](const std::string& warning) {
+      throw Error(warning + "; a comparison needs complete data");
+    };
   }
   Side before = measure_side(reading, for_records, gate.metric, std::move(baseline), options.read);
   Side after = measure_side(reading, for_records, gate.metric, std::move(candidate), options.read);
   std::vector<Row> rows = pair_up(before, after);
   const std::size_t tested = judge_all(rows, gate);
-  const auto regressions = std::count_if(rows.begin(), rows.end(), [](const Row& row) { return row.status == Status::regression; });
+  const auto regressions = std::count_if(
+      rows.begin(), rows.end(), [](const Row& row) { return row.status == Status::regression; });
   try {
     print(job, for_rows, make_table(catalog, rows), output, options.output_path);
   } catch (const PipeClosed&) {
@@ -173,16 +199,31 @@ bool compare_runs(const calql::Query& query, std::vector<Input> baseline, std::v
 
   note_differing_globals(before, after, gate);
   if (before.runs.size() == 1 && after.runs.size() == 1) {
-    gate.note("with one run on each side there is no confidence interval, so the threshold alone decides");
+    gate.note(
+        "with one run on each side there is no confidence interval, so the threshold alone "
+        "decides");
   }
-  const std::string compared = fmt::format("{} of {} regions, in {} and {} runs", gate.metric, tested, before.runs.size(), after.runs.size());
-  gate.note(gate.fail_above ? fmt::format("compared {}: {} rose by more than {:g}%", compared, regressions, 100 * *gate.fail_above) : "compared " + compared);
+  const std::string compared = fmt::format("{} of {} regions, in {} and {} runs", gate.metric,
+                                           tested, before.runs.size(), after.runs.size());
+  gate.note(gate.fail_above ? fmt::format("compared {}: {} rose by more than {:g}%", compared,
+                                          regressions, 100 * *gate.fail_above)
+                            : "compared " + compared);
   return regressions > 0;
 }
 
-double parse_percentage(std::string_view text) {
+std::string explain_comparison(const calql::Query& query, const std::string& output_path,
+                               const GateOptions& gate) {
+  const auto [for_records, for_rows] = split(query, output_path);
+  return fmt::format(
+      "-- The records, which are summed by run and path:\n{}\n-- For the rows that compare the "
+      "sides:\n{}\n",
+      calql::to_text(side_query(for_records, gate.metric)), calql::to_text(for_rows));
+}
+
+double parse_percentage(const std::string& option, std::string_view text) {
   const Value number = parse_number(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
-  if (!number || !(number.real() >= 0)) throw Error(fmt::format("expected a percentage such as 5%, found {}", text));
+  if (!number || !(number.real() >= 0))
+    throw Error(option, fmt::format("expected a percentage such as 5%, found {}", text));
   return number.real() / 100;
 }
 

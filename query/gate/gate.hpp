@@ -22,10 +22,15 @@ struct GateOptions {
 /// The query's LET, WHERE, UNDER and DEPTH apply to the records of both sides. Its other clauses
 /// apply to the rows: path, old, new, change, low, high (percentages) and status. Missing data
 /// throws an Error.
-bool compare_runs(const calql::Query& query, std::vector<Input> baseline, std::vector<Input> candidate, Output& output,
-                  const QueryOptions& options, const GateOptions& gate);
+bool compare_runs(const calql::Query& query, std::vector<Input> baseline,
+                  std::vector<Input> candidate, Output& output, const QueryOptions& options,
+                  const GateOptions& gate);
 
-/// "5%" or "5", as 0.05. Throws an Error without a location.
-double parse_percentage(std::string_view text);
+/// The queries that `compare_runs` would run.
+std::string explain_comparison(const calql::Query& query, const std::string& output_path,
+                               const GateOptions& gate);
+
+/// "5%" or "5", as 0.05. Throws an Error that names the option.
+double parse_percentage(const std::string& option, std::string_view text);
 
 }  // namespace caliq

@@ -15,7 +15,10 @@ namespace {
 class SideStage final : public Stage {
  public:
   SideStage(Catalog& catalog, const std::string& metric, bool is_filtered)
-      : catalog_(catalog), metric_(catalog.edit().name(metric)), region_(catalog.edit().attribute({"region", Type::string, property::nested})), is_filtered_(is_filtered) {}
+      : catalog_(catalog),
+        metric_(catalog.edit().name(metric)),
+        region_(catalog.edit().attribute({"region", Type::string, property::nested})),
+        is_filtered_(is_filtered) {}
 
   std::unique_ptr<Worker> worker() override { return std::make_unique<SideWorker>(*this); }
 
@@ -32,7 +35,10 @@ class SideStage final : public Stage {
   class SideWorker final : public Worker {
    public:
     explicit SideWorker(SideStage& stage)
-        : stage_(stage), metric_(stage.metric_), paths_(stage.catalog_, [](const Attribute& attribute) { return attribute.is(property::nested); }) {}
+        : stage_(stage),
+          metric_(stage.metric_),
+          paths_(stage.catalog_,
+                 [](const Attribute& attribute) { return attribute.is(property::nested); }) {}
 
     void consume(Batch& batch, Turn& turn) override {
       sums_.clear();
@@ -46,7 +52,8 @@ class SideStage final : public Stage {
         sums_.push_back({segment.run, segment.first_row, path, sum});
       }
       const auto by_row = [](const Sum& a, const Sum& b) { return a.first_row < b.first_row; };
-      if (!std::is_sorted(sums_.begin(), sums_.end(), by_row)) std::sort(sums_.begin(), sums_.end(), by_row);
+      if (!std::is_sorted(sums_.begin(), sums_.end(), by_row))
+        std::sort(sums_.begin(), sums_.end(), by_row);
       turn.in_order(Gate::commit, [&] { stage_.add(batch, sums_); });
     }
 
@@ -81,13 +88,16 @@ class SideStage final : public Stage {
       if (std::exchange(run_has_values_, false)) {
         side.runs.push_back(run);
       } else if (!is_filtered_) {
-        throw Error(std::string(run.file.text()), fmt::format("a run has no {} in any region", metric_.text()));
+        throw Error(std::string(run.file.text()),
+                    fmt::format("a run has no {} in any region", metric_.text()));
       }
     }
   }
 
   void add(const Sum& sum, const Run& run) {
-    if (!std::isfinite(sum.value)) throw Error(std::string(run.file.text()), fmt::format("a value of {} is not a finite number", metric_.text()));
+    if (!std::isfinite(sum.value))
+      throw Error(std::string(run.file.text()),
+                  fmt::format("a value of {} is not a finite number", metric_.text()));
     run_has_values_ |= sum.value != 0;
     if (sum.value == 0) return;
     Place& place = places_[sum.path->id];
@@ -96,7 +106,8 @@ class SideStage final : public Stage {
       place.region = side.regions.size();
     }
     std::vector<double>& values = side.regions[place.region - 1].values;
-    if (std::exchange(place.last_run, side.runs.size() + 1) != side.runs.size() + 1) values.push_back(0);
+    if (std::exchange(place.last_run, side.runs.size() + 1) != side.runs.size() + 1)
+      values.push_back(0);
     values.back() += sum.value;
   }
 
@@ -110,15 +121,25 @@ class SideStage final : public Stage {
 
 }  // namespace
 
-Side measure_side(const Job& job, calql::Query query, const std::string& metric, std::vector<Input> inputs, const ReadOptions& options) {
+calql::Query side_query(calql::Query query, const std::string& metric) {
+  query.select = {{{{"path"}}}, {{{metric}}}};
+  return query;
+}
+
+Side measure_side(const Job& job, calql::Query query, const std::string& metric,
+                  std::vector<Input> inputs, const ReadOptions& options) {
   const std::string first_input = inputs.front().name;
-  query.select = {{{{metric}}}};
+  query = side_query(std::move(query), metric);
   query.format = calql::Term{{"expand"}};
   Plan plan = bind(query, job.catalog, {});
   plan.request.runs = true;
   SideStage stage(job.catalog, metric, !query.where.empty() || query.under);
-  Pipeline(job, plan, stage).run([&](Stage& first) { read_inputs(job, std::move(inputs), plan.request, first, options); });
-  if (stage.side.runs.empty()) throw Error(first_input, fmt::format("no run on this side has any {} in the regions asked for", metric));
+  Pipeline(job, plan, stage).run([&](Stage& first) {
+    read_inputs(job, std::move(inputs), plan.request, first, options);
+  });
+  if (stage.side.runs.empty())
+    throw Error(first_input,
+                fmt::format("no run on this side has any {} in the regions asked for", metric));
   return std::move(stage.side);
 }
 

@@ -18,9 +18,13 @@ struct Side {
   std::vector<Region> regions;  ///< in order of first appearance
 };
 
+/// The records that a side is made of.
+calql::Query side_query(calql::Query query, const std::string& metric);
+
 /// Applies the query's LET, WHERE, UNDER and DEPTH, and sums `metric` by run and path. Paths with
 /// the same labels are the same node, whatever their attributes. Throws an Error if there is no
 /// run, or if one has no value and nothing was filtered out.
-Side measure_side(const Job& job, calql::Query query, const std::string& metric, std::vector<Input> inputs, const ReadOptions& options);
+Side measure_side(const Job& job, calql::Query query, const std::string& metric,
+                  std::vector<Input> inputs, const ReadOptions& options);
 
 }  // namespace caliq

@@ -5,8 +5,11 @@
 #include <array>
 
 #include "calql/parser.hpp"
+#include "calql/printer.hpp"
 #include "query/flags.hpp"
+#include "query/gate/gate.hpp"
 #include "query/help.hpp"
+#include "query/shorthands.hpp"
 #include "tools/cali-query/self_profile.hpp"
 #include "tools/common/tool.hpp"
 
@@ -15,6 +18,10 @@ namespace {
 
 struct Arguments {
   QueryFlags flags;
+  Shorthands shorthands;
+  GateOptions gate;
+  std::vector<std::string> baseline;
+  bool explains = false;
   std::optional<std::string> query;
   std::optional<std::string> query_file;
   std::optional<std::string> profile;
@@ -54,6 +61,34 @@ void add_options(CLI::App& app, Arguments& arguments) {
                  "Print this, or one of: " + help_topics() + ", configs")
       ->expected(0, 1)
       ->type_name("[TOPIC]");
+
+  app.option_defaults()->group("Questions about time");
+  Shorthands& shorthands = arguments.shorthands;
+  add_text("--top", shorthands.top, "N", "The N regions, or runs, with the most exclusive time");
+  add_text("--under", shorthands.under, "REGION", "The tree from this region down");
+  add_text("--depth", shorthands.depth, "N", "N levels of the tree; the last includes those below");
+  app.add_flag("--runs", shorthands.lists_runs, "A row for each run, with the globals that vary");
+  app.add_flag("--explain", arguments.explains, "Print the query that the options stand for");
+
+  app.option_defaults()->group("Comparison");
+  CLI::Option* baseline = app.add_option("--baseline", arguments.baseline,
+                                         "Compare the inputs with these runs; may be repeated")
+                              ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+                              ->allow_extra_args(false)
+                              ->type_name("PATH")
+                              ->excludes("--runs", "--list-globals", "--list-attributes");
+  const auto add_percentage = [&](const char* name, auto& target, const char* help) {
+    const auto set = [name, &target](const std::string& text) {
+      target = parse_percentage(name, text);
+    };
+    app.add_option_function<std::string>(name, set, help)->type_name("PERCENT")->needs(baseline);
+  };
+  add_percentage("--fail-above", arguments.gate.fail_above, "Exit with 1 if a region rose by more");
+  add_percentage("--ignore-below", arguments.gate.ignore_below,
+                 "Ignore regions with less of the total; 0.1% by default");
+  app.add_option("--metric", arguments.gate.metric, "What to compare; time by default")
+      ->type_name("NAME")
+      ->needs(baseline);
 
   app.option_defaults()->group("Format");
   app.add_flag("-t,--table")->description("A table");
@@ -102,13 +137,36 @@ void run(Tool& tool, Arguments& arguments) {
   const QueryOptions options{tool.read_options(), subject, tool.output_path(),
                              [&] { profile.start_phase("Writing"); }};
 
+  const auto query_for = [&](std::vector<Input>& inputs) {
+    calql::Query query = build_query(flags, inputs, options.read);
+    apply_shorthands(arguments.shorthands, tool.output_path(), !arguments.baseline.empty(), query);
+    return query;
+  };
+  if (arguments.explains) {
+    std::vector<Input> named = tool.names_inputs() ? tool.inputs() : std::vector<Input>();
+    const calql::Query query = query_for(named);
+    // Not to the file of -o, which may hold a result.
+    return FileOutput("-").write(
+        arguments.baseline.empty() ? calql::to_text(query) + '\n'
+                                   : explain_comparison(query, tool.output_path(), arguments.gate));
+  }
+
+  // Everything that is read, so that the output overwrites none of it.
   std::vector<Input> inputs = tool.inputs();
+  const auto input_count = static_cast<std::ptrdiff_t>(inputs.size());
+  std::vector<Input> baseline;
+  if (!arguments.baseline.empty()) baseline = find_inputs(arguments.baseline, options.read.threads);
+  inputs.insert(inputs.end(), baseline.begin(), baseline.end());
   if (arguments.query_file) inputs.push_back(describe_input(*arguments.query_file));
   Output& output = tool.open_output(inputs);
-  if (arguments.query_file) inputs.pop_back();  // it was there only to be protected
-  const calql::Query query = build_query(flags, inputs, options.read);
+  inputs.erase(inputs.begin() + input_count, inputs.end());
+
+  const calql::Query query = query_for(inputs);
   profile.start_phase("Processing");
-  run_query(query, std::move(inputs), output, options);
+  if (baseline.empty()) return run_query(query, std::move(inputs), output, options);
+  arguments.gate.note = [&](const std::string& message) { tool.say(message); };
+  if (compare_runs(query, std::move(baseline), std::move(inputs), output, options, arguments.gate))
+    tool.report_regression();
 }
 
 }  // namespace
@@ -116,7 +174,8 @@ void run(Tool& tool, Arguments& arguments) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only if an option is misdeclared
 int main(int argc, char** argv) {
-  caliq::Tool tool("cali-query", "Filters, aggregates and prints the records of .cali files.");
+  caliq::Tool tool("cali-query", "Filters, aggregates and prints the records of .cali files.",
+                   caliq::all_help);
   caliq::Arguments arguments;
   caliq::add_options(tool.app(), arguments);
   return tool.run(argc, argv, [&] { caliq::run(tool, arguments); });

@@ -11,11 +11,13 @@
 
 #include "calql/diagnostics.hpp"
 #include "query/exec/resources.hpp"
+#include "tools/common/manual.hpp"
 
 namespace caliq {
 namespace {
 
 constexpr int success = 0;
+constexpr int regression = 1;
 constexpr int failure = 2;
 constexpr unsigned most_threads = 1024;
 
@@ -46,8 +48,9 @@ std::string unknown_option_message(const CLI::App& app) {
 
 }  // namespace
 
-Tool::Tool(const std::string& name, const std::string& description)
-    : app_(description, name), console_(name) {
+Tool::Tool(const std::string& name, const std::string& description,
+           std::string (*manual_appendix)())
+    : app_(description, name), console_(name), manual_appendix_(manual_appendix) {
   app_.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeFirst);
   app_.get_formatter()->column_width(34);
 }
@@ -61,11 +64,26 @@ void Tool::add_common_options() {
   app_.add_option("--threads", threads_, "Use this many threads; by default, one for each core")
       ->check(CLI::Range(1U, most_threads).description(""))
       ->type_name("N");
+  app_.add_option("--memory-limit", memory_limit_,
+                  "Sort on disk past this size, such as 500M; by default a quarter of memory")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
   app_.add_flag("--skip-bad-files", skips_bad_files_, "Leave out files with faults, and name them");
   app_.add_flag("--salvage", salvages_, "Read the intact blocks of a damaged compact file");
   app_.add_flag("--strict", is_strict_, "Make every warning an error");
   app_.add_flag("-v,--verbose", is_verbose_, "Name each input as it is read");
   app_.add_flag("-V,--version", shows_version_, "Print the version");
+  // For the build.
+  app_.add_option("--generate", generated_)
+      ->check(CLI::IsMember({"manual", "completion"}))
+      ->group("");
+}
+
+void Tool::generate() {
+  open_output().write(
+      generated_ == "completion"
+          ? bash_completion(app_)
+          : manual_page(app_, manual_appendix_ != nullptr ? manual_appendix_() : ""));
 }
 
 int Tool::run(int argc, const char* const* argv, const std::function<void()>& work) {
@@ -77,16 +95,20 @@ int Tool::run(int argc, const char* const* argv, const std::function<void()>& wo
     try {
       app_.parse(argc, argv);
       if (threads_ == 0) threads_ = usable_cores();
-      shows_version_ ? void(std::fputs("caliq " CALIQ_VERSION "\n", stderr)) : work();
+      if (shows_version_) {
+        std::fputs("caliq " CALIQ_VERSION "\n", stderr);
+      } else {
+        generated_.empty() ? work() : generate();
+      }
     } catch (const CLI::CallForHelp&) {
       FileOutput("-").write(app_.help());
     }
     console_.end_progress();
     if (output_) output_->commit();
-    return success;
+    return found_regression_ ? regression : success;
   } catch (const PipeClosed&) {
     console_.end_progress();
-    return success;
+    return found_regression_ ? regression : success;
   } catch (const CLI::ExtrasError&) {
     console_.say(unknown_option_message(app_));
   } catch (const std::bad_alloc&) {
@@ -99,6 +121,7 @@ int Tool::run(int argc, const char* const* argv, const std::function<void()>& wo
 
 ReadOptions Tool::read_options() {
   ReadOptions options{threads_, skips_bad_files_, salvages_};
+  options.memory_budget = memory_limit_ != 0 ? memory_limit_ : usable_memory() / 4;
   options.warn = [this](const std::string& message) {
     if (is_strict_) throw Error(message + " (an error, with --strict)");
     console_.say("warning: " + message);
