@@ -51,4 +51,8 @@ Change estimate_change(const Summary& before, const Summary& after, std::size_t 
   return change;
 }
 
+bool is_regression(const Change& change, double threshold) {
+  return change.estimate > threshold && (!change.interval || change.interval->low > 0);
+}
+
 }  // namespace caliq

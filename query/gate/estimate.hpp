@@ -35,4 +35,7 @@ inline constexpr double confidence = 0.99;
 /// The old median must not be 0.
 Change estimate_change(const Summary& before, const Summary& after, std::size_t regions_tested);
 
+/// The estimate exceeds the threshold, and the interval, if there is one, excludes zero.
+bool is_regression(const Change& change, double threshold);
+
 }  // namespace caliq

@@ -52,9 +52,9 @@ std::vector<Row> pair_up(Side& before, Side& after) {
 }
 
 Status judge(const Change& change, const GateOptions& gate) {
-  const bool exceeds = gate.fail_above && change.estimate > *gate.fail_above;
-  if (!change.interval) return exceeds ? Status::regression : Status::same;
-  if (change.interval->low > 0) return exceeds ? Status::regression : Status::slower;
+  if (gate.fail_above && is_regression(change, *gate.fail_above)) return Status::regression;
+  if (!change.interval) return Status::same;
+  if (change.interval->low > 0) return Status::slower;
   return change.interval->high < 0 ? Status::faster : Status::same;
 }
 

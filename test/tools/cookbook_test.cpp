@@ -1,0 +1,46 @@
+// Runs the commands in the cookbook's `console` blocks, and checks what it says that they print.
+
+#include <gtest/gtest.h>
+
+#include <sstream>
+
+#include "test/support/case_file.hpp"
+
+namespace caliq::test {
+namespace {
+
+std::vector<Step> read_recipes(const std::string& path) {
+  std::vector<Step> steps;
+  std::istringstream text(read_file(path));
+  bool is_console = false;
+  int number = 0;
+  for (std::string line; std::getline(text, line);) {
+    ++number;
+    if (line.starts_with("```")) {
+      is_console = line == "```console";
+    } else if (is_console && line.starts_with("$ ")) {
+      steps.push_back({.line = number, .head = line.substr(2)});
+    } else if (is_console && line.starts_with("> ")) {
+      steps.back().head += '\n' + line.substr(2);
+    } else if (is_console) {
+      steps.back().expected.out += line + '\n';
+    }
+  }
+  return steps;
+}
+
+TEST(Cookbook, ShowsWhatItsCommandsPrint) {
+  const char* path = CALIQ_TEST_SOURCES "/../doc/cookbook.md";
+  const std::vector<Step> steps = read_recipes(path);
+  ASSERT_GT(steps.size(), 10U);
+  const Sandbox sandbox;
+  for (const Step& step : steps) {
+    const testing::ScopedTrace trace(path, step.line, step.head);
+    const Outcome actual = sandbox.run("exec 2>&1; cd '" CALIQ_TEST_SOURCES "/../examples'; " + step.head);
+    EXPECT_EQ(without_trailing_blanks(actual.out), without_trailing_blanks(step.expected.out));
+    EXPECT_EQ(actual.status, 0);
+  }
+}
+
+}  // namespace
+}  // namespace caliq::test
