@@ -89,6 +89,13 @@ class Bench:
             f"group by path,{key} format json"
         )
         self.against_caliper("LET, then four statistics, as JSON", ["-q", scaled, trace])
+        computed = BY_PATH.replace(f"({DURATION})", f"({DURATION} / 1000 + 1)")
+        computed += f" where region={region} or {DURATION} > 100"
+        race(
+            "Sums with OR and arithmetic, beside plain sums",
+            [self.query, "-q", computed, trace],
+            self.caliper(by_path),
+        )
         self.against_caliper("Every record as JSON", ["-j", trace])
         self.against_caliper("Every record as a sorted table", ["-t", "-S", DURATION, trace])
         self.against_caliper("Rewritten as text", [trace])
@@ -116,6 +123,17 @@ class Bench:
             arguments = ["-q", BY_PATH, "regions.cali"]
             peer = self.caliper(arguments) if count <= 200_000 else None
             race(f"{count:,} distinct regions", [self.query, *arguments], peer)
+
+    def ensemble(self) -> None:
+        print_heading(f"{MANY_RUNS:,} text profiles", "Work", "A plain sum", "This", "Ratio")
+        runs = self.many_profiles
+        plain: Command = [self.query, "-q", f"select sum({PROFILE_METRIC}) format table", *runs]
+        race("--runs", [self.query, "--runs", *runs], plain)
+        half = MANY_RUNS // 2
+        Path("baseline").mkdir()
+        for run in runs[:half]:
+            os.link(run, "baseline" / run)
+        race("The gate, half against half", [self.query, "--baseline=baseline", *runs[half:]], plain)
 
     def compact(self) -> None:
         print_heading("Compact files", "Work", "Caliper on text", "caliq", "Ratio")
@@ -151,6 +169,27 @@ class Bench:
                 f"select path,{key},{STATISTICS.format(DURATION)} format json",
                 f"select path,k,{sql_statistics} from trace group by all",
             ),
+            (
+                "Percentiles by path",
+                f"select path,median({DURATION}),percentile({DURATION},99) format csv",
+                "select path,quantile_cont(t,[0.5,0.99]) from trace group by all",
+            ),
+            (
+                "The ten longest records",
+                f"select path,{key},{DURATION} order by {DURATION} desc limit 10 format csv",
+                "select path,k,t from trace order by t desc limit 10",
+            ),
+            (
+                "Sums by iteration, then their spread",
+                f"from (select path,{key},sum({DURATION}) as s) select path,max(s) / avg(s) format csv",
+                "select path,max(s)/avg(s) from (select path,k,sum(t) s from trace group by all) "
+                "group by all",
+            ),
+            (
+                "A pivot of 20 iterations",
+                f"select path,sum({DURATION}) where {key}<20 pivot {key} format csv",
+                "pivot (from trace where k<20) on k using sum(t) group by path",
+            ),
         ]:
             peer = [self.options.duckdb, "-csv", "-c", view + sql]
             race(name, [self.query, "-q", calql, trace], peer)
@@ -177,7 +216,7 @@ class Bench:
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
-    for part in (Bench.text, Bench.mpi, Bench.small, Bench.compact, Bench.duckdb, Bench.sizes)
+    for part in (Bench.text, Bench.mpi, Bench.small, Bench.ensemble, Bench.compact, Bench.duckdb, Bench.sizes)
 }
 
 

@@ -77,7 +77,10 @@ class QueryBinder {
     NarrowPlan narrow{selection_.shows_all, selection_.has_star, {}, selection_.excluded};
     for (const Shown& item : selection_.items) {
       const Name name = item.alias.empty() ? item.name : scope_.name(item.alias);
-      if (!item.alias.empty()) renaming.assign(item.alias, {Operand::Kind::all_levels, item.name});
+      if (!item.alias.empty()) {
+        renaming.assign(item.alias, {Operand::Kind::all_levels, item.name});
+        narrow.aliases.push_back(name);
+      }
       name ? narrow.kept.push_back(name) : void(narrow.keeps_path = true);
     }
     add_transform(std::move(renaming.plan));

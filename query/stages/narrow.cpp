@@ -26,6 +26,9 @@ class NarrowWorker final : public PassingWorker {
       return std::any_of(names.begin(), names.end(),
                          [&](Name name) { return attribute.answers_to(name); });
     };
+    if (attribute.alias != attribute.name &&
+        std::count(plan_.aliases.begin(), plan_.aliases.end(), attribute.alias) > 0)
+      return false;
     return is_among(plan_.kept) || (plan_.keeps_path && attribute.is(property::nested)) ||
            (plan_.keeps_all && !is_among(plan_.excluded));
   }

@@ -12,6 +12,8 @@ struct NarrowPlan {
   bool keeps_path = false;
   std::vector<Name> kept;
   std::vector<Name> excluded;
+  /// Given with AS. Each is now an attribute, which replaces the one that has it as its alias.
+  std::vector<Name> aliases = {};
 };
 
 std::unique_ptr<Stage> make_stage(const Job& job, const NarrowPlan& plan, Stage& next);
