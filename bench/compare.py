@@ -133,7 +133,9 @@ class Bench:
         Path("baseline").mkdir()
         for run in runs[:half]:
             os.link(run, "baseline" / run)
-        race("The gate, half against half", [self.query, "--baseline=baseline", *runs[half:]], plain)
+        race(
+            "The gate, half against half", [self.query, "--baseline=baseline", *runs[half:]], plain
+        )
 
     def compact(self) -> None:
         print_heading("Compact files", "Work", "Caliper on text", "caliq", "Ratio")
@@ -216,7 +218,15 @@ class Bench:
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
-    for part in (Bench.text, Bench.mpi, Bench.small, Bench.ensemble, Bench.compact, Bench.duckdb, Bench.sizes)
+    for part in (
+        Bench.text,
+        Bench.mpi,
+        Bench.small,
+        Bench.ensemble,
+        Bench.compact,
+        Bench.duckdb,
+        Bench.sizes,
+    )
 }
 
 

@@ -36,7 +36,9 @@ TEST(Cookbook, ShowsWhatItsCommandsPrint) {
   const Sandbox sandbox;
   for (const Step& step : steps) {
     const testing::ScopedTrace trace(path, step.line, step.head);
-    const Outcome actual = sandbox.run("exec 2>&1; cd '" CALIQ_TEST_SOURCES "/../examples'; " + step.head);
+    Outcome actual =
+        sandbox.run("exec 2>&1; cd '" CALIQ_TEST_SOURCES "/../examples'; " + step.head);
+    std::erase(actual.out, '\r');  // CSV's, which a page cannot show
     EXPECT_EQ(without_trailing_blanks(actual.out), without_trailing_blanks(step.expected.out));
     EXPECT_EQ(actual.status, 0);
   }
