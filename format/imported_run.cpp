@@ -53,7 +53,7 @@ void ImportedRun::append(Batch& batch, std::span<const Record> records, bool is_
     list_definitions(batch, *run_.globals.shape);
   }
   append_records(batch, records);
-  batch.runs.push_back({run_, batch.row_count, is_last, inherited_});
+  batch.add_span({run_, batch.row_count, is_last, inherited_});
 }
 
 void ImportedRun::list_definitions(Batch& batch, const Shape& shape) {

@@ -13,6 +13,7 @@ add_library(caliq_query STATIC
   bind/binder.cpp
   bind/calls.cpp
   bind/expressions.cpp
+  bind/pictures.cpp
   bind/scope.cpp
   collector.cpp
   column_adder.cpp
@@ -56,9 +57,11 @@ add_library(caliq_query STATIC
   output/survey.cpp
   output/table.cpp
   output/template.cpp
+  output/terminal.cpp
   output/timeline/record_layout.cpp
   output/timeline/timeline.cpp
   output/timeline/trace_format.cpp
+  output/timeline/visit_tracker.cpp
   output/tree.cpp
   output/typed_rows.cpp
   pattern.cpp
@@ -80,7 +83,8 @@ add_library(caliq_query STATIC
   stat/statistics.cpp
   stat/storage_report.cpp
   transform.cpp
-  widening.cpp)
+  widening.cpp
+  workflow.cpp)
 target_link_libraries(caliq_query
   PUBLIC caliq_calql caliq_format
   PRIVATE fmt::fmt-header-only PkgConfig::re2 PkgConfig::utf8proc Threads::Threads)

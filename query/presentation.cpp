@@ -198,7 +198,8 @@ class Forwarder final : public Formatter {
 std::unique_ptr<Stage> make_presentation(const Job& job, const PresentationPlan& plan,
                                          Output& output) {
   return std::make_unique<Presentation>(
-      job, plan, plan.format->make({job, plan.selection, plan.arguments, output}));
+      job, plan,
+      plan.format->make({job, plan.selection, plan.arguments, output, plan.drops_empty_runs}));
 }
 
 std::unique_ptr<Stage> make_stage(const Job& job, const SortPlan& plan, Stage& next) {

@@ -58,6 +58,9 @@ void apply_shorthands(const Shorthands& shorthands, const std::string& output_pa
   if (is_comparison) return;
   const bool has_format = query.format || format_for_suffix(output_path) != nullptr;
   if (shorthands.lists_runs) {
+    PresentationPlan shown;
+    resolve_format(query, {output_path}, shown);
+    if (shown.format == &html_format && !shorthands.top) return;  // a report has its own list
     merge(parse_query(all_runs), has_format, query);
     if (shorthands.top) merge(parse_query(top_runs), has_format, query);
   } else if (shorthands.top) {

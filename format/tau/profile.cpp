@@ -204,6 +204,8 @@ Profile parse_profile(const std::string& name, std::string_view text) {
   if (!looks_like_profile(text))
     throw Error(name + ":1",
                 "this is not a TAU profile, which starts with \"N templated_functions\"");
+  if (text.find('\n') == none && text.find("\r#") != none)
+    throw Error(name + ":1", "its lines end with CR alone; convert it with tr '\\r' '\\n'");
   Parser parser(text);
   const auto location = [&] { return fmt::format("{}:{}", name, parser.line_number()); };
   try {

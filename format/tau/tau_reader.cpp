@@ -110,12 +110,13 @@ class RecordMaker {
     }
   }
 
-  /// When the thread ran. Where TAU gives no end, the timers say how long it took.
+  /// When the thread ran. TAU often gives no end, or one from before MPI_Finalize was done.
   void add_span(const std::vector<Profile>& profiles) {
     const auto start = timestamp(profiles.front(), "Starting Timestamp");
     if (!start) return;
     auto end = timestamp(profiles.front(), "Ending Timestamp");
-    if (!end && seconds_ > 0 && seconds_ < 1e9) end = *start + std::llround(seconds_ * 1e6);
+    if (seconds_ > 0 && seconds_ < 1e9)
+      end = std::max<std::int64_t>(end.value_or(0), *start + std::llround(seconds_ * 1e6));
     add_value("tau.start.us", Value::of(*start));
     if (end) add_value("tau.end.us", Value::of(*end));
     end_record(nullptr, thread_);

@@ -13,12 +13,14 @@
 namespace caliq::trace_event {
 namespace {
 
+// Between these, no sum or difference of two times overflows.
+constexpr std::int64_t least_microseconds = -1'000'000'000'000'000;
 constexpr std::int64_t most_microseconds = 4'000'000'000'000'000;
 
 std::int64_t required_time(const std::string& text, std::string_view member) {
   if (text.empty()) throw Error(fmt::format("the event has no \"{}\"", member));
   if (const auto time = parse_microseconds(text)) return *time;
-  throw Error(fmt::format("\"{}\" is {}, but must be microseconds, at most 4e15", member,
+  throw Error(fmt::format("\"{}\" is {}, but must be microseconds from -1e15 to 4e15", member,
                           text.substr(0, 40)));
 }
 
@@ -61,13 +63,16 @@ std::optional<std::int64_t> parse_microseconds(std::string_view text) {
     if (at == end) return time;
   }
   const Value number = parse_number(text);
-  if (!number || !(std::abs(number.real()) <= most_microseconds)) return std::nullopt;
+  if (!number || !(number.real() >= least_microseconds && number.real() <= most_microseconds))
+    return std::nullopt;
   return std::llround(number.real() * 1000);
 }
 
 std::optional<Step> Trace::add(const Fields& fields) {
   const char phase = fields.phase.front();
   if (phase == 'M') add_details(fields);
+  if (std::string_view("BEXCiInRbeSFMTpstfPNODVvc()=").find(phase) == std::string_view::npos)
+    unknown_.note(labels.intern(fields.name, fields.category));
   // The rest, such as flow arrows and memory dumps, have no bearing on where the time went.
   if (std::string_view("BEXCiInRbeSF").find(phase) == std::string_view::npos) return std::nullopt;
 
@@ -215,6 +220,7 @@ void Trace::finish() {
   };
   report(stray_ends_, "ends without a begin, and is left out");
   report(unended_, "never ends, and is taken to end with its parent or the trace");
+  report(unknown_, "has a \"ph\" that the format does not define, and is left out");
   report(without_start_, "has no valid start and duration, and is left out");
 }
 

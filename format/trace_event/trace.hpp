@@ -39,7 +39,7 @@ struct Step {
 };
 
 /// Microseconds in decimal as nanoseconds, exactly: a double has too few digits for a date. Gives
-/// nothing for text that is no number, or is more than 126 years from 0.
+/// nothing for text that is no number, or is out of range.
 std::optional<std::int64_t> parse_microseconds(std::string_view text);
 
 /// The content of one file. It takes events in the file's order and pairs each end with its begin.
@@ -95,7 +95,7 @@ class Trace {
   std::int64_t last_time_ = std::numeric_limits<std::int64_t>::min();
   bool has_complete_ = false;
   std::int64_t votes_for_children_first_ = 0;
-  Oddity stray_ends_, unended_, without_start_;
+  Oddity stray_ends_, unended_, without_start_, unknown_;
 };
 
 }  // namespace caliq::trace_event

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "query/bind/aggregation_binder.hpp"
+#include "query/bind/pictures.hpp"
 
 namespace caliq {
 namespace {
@@ -397,7 +398,11 @@ Plan bind(const calql::Query& query, Catalog& catalog, const Destination& destin
   resolve_format(query, destination, *plan.presentation);
   const FormatNeeds& needs = plan.presentation->needs;
   const Flow input = query.from ? bind_subquery(*query.from, plan, scope, needs) : Flow();
-  const Flow output = QueryBinder(query, plan, scope, input, plan.presentation).bind();
+  const Format& format = *plan.presentation->format;
+  const auto picture =
+      is_picture(format) ? std::optional(complete_picture(query, format)) : std::nullopt;
+  const Flow output =
+      QueryBinder(picture ? *picture : query, plan, scope, input, plan.presentation).bind();
 
   if (const auto& time = scope.time()) plan.steps.emplace(plan.steps.begin(), *time);
   for (Step& step : plan.steps) {

@@ -141,10 +141,12 @@ void reject(const Word& word, std::string_view message) {
 }
 
 const Format* format_for_suffix(std::string_view path) {
+  const Format* best = nullptr;
   for (const Format* format : formats()) {
-    if (!format->suffix.empty() && path.ends_with(format->suffix)) return format;
+    const std::size_t longest = best != nullptr ? best->suffix.size() : 0;
+    if (format->suffix.size() > longest && path.ends_with(format->suffix)) best = format;
   }
-  return nullptr;
+  return best;
 }
 
 bool is_path(const Term& term) {

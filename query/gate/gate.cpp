@@ -1,6 +1,7 @@
 #include "query/gate/gate.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <caliq/error.hpp>
@@ -132,7 +133,8 @@ std::string list_values(const GlobalValues& values) {
 }
 
 /// One that is new in every run of both sides, such as a start time, says nothing of either.
-void note_differing_globals(const Side& before, const Side& after, const GateOptions& gate) {
+std::vector<std::string> differing_globals(const Side& before, const Side& after) {
+  std::vector<std::string> notes;
   auto old_globals = survey_globals(before.runs);
   auto new_globals = survey_globals(after.runs);
   for (const auto& [name, values] : new_globals) old_globals.try_emplace(name);
@@ -148,9 +150,22 @@ void note_differing_globals(const Side& before, const Side& after, const GateOpt
     if (is_incidental || std::equal(old_values.distinct.begin(), old_values.distinct.end(),
                                     new_values.distinct.begin(), new_values.distinct.end(), same))
       continue;
-    gate.note(fmt::format("the global {} differs: {} in the baseline, {} now", name,
-                          list_values(old_values), list_values(new_values)));
+    notes.push_back(fmt::format("the global {} differs: {} in the baseline, {} now", name,
+                                list_values(old_values), list_values(new_values)));
   }
+  return notes;
+}
+
+/// The globals of the rows, from which a flame graph or a report learns what it shows.
+Record describe_comparison(Catalog& catalog, std::string_view metric,
+                           const std::vector<std::string>& notes) {
+  Catalog::Editor editor = catalog.edit();
+  const auto add = [&](const Node* above, std::string_view name, std::string_view text) {
+    return editor.text_node(above, editor.attribute({name, Type::string, property::global}), text);
+  };
+  const Node* globals =
+      add(add(nullptr, "metric", metric), "notes", fmt::format("{}", fmt::join(notes, "\n")));
+  return {&editor.shape({&globals, 1}, {}), nullptr};
 }
 
 /// Splits the clauses into those for the records, and those for the rows.
@@ -191,23 +206,27 @@ bool compare_runs(const calql::Query& query, std::vector<Input> baseline,
   const std::size_t tested = judge_all(rows, gate);
   const auto regressions = std::count_if(
       rows.begin(), rows.end(), [](const Row& row) { return row.status == Status::regression; });
-  try {
-    print(job, for_rows, make_table(catalog, rows), output, options.output_path);
-  } catch (const PipeClosed&) {
-    // The verdict stands, however much of it was read.
-  }
-
-  note_differing_globals(before, after, gate);
+  std::vector<std::string> notes = differing_globals(before, after);
   if (before.runs.size() == 1 && after.runs.size() == 1) {
-    gate.note(
+    notes.emplace_back(
         "with one run on each side there is no confidence interval, so the threshold alone "
         "decides");
   }
   const std::string compared = fmt::format("{} of {} regions, in {} and {} runs", gate.metric,
                                            tested, before.runs.size(), after.runs.size());
-  gate.note(gate.fail_above ? fmt::format("compared {}: {} rose by more than {:g}%", compared,
-                                          regressions, 100 * *gate.fail_above)
-                            : "compared " + compared);
+  notes.push_back(gate.fail_above ? fmt::format("compared {}: {} rose by more than {:g}%", compared,
+                                                regressions, 100 * *gate.fail_above)
+                                  : "compared " + compared);
+
+  Table table = make_table(catalog, rows);
+  table.globals = describe_comparison(catalog, gate.metric, notes);
+  try {
+    print(job, for_rows, table, output, options.output_path);
+  } catch (const PipeClosed&) {
+    // The verdict stands, however much of it was read.
+  }
+
+  std::for_each(notes.begin(), notes.end(), gate.note);
   return regressions > 0;
 }
 

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "query/demangle.hpp"
+#include "query/output/run_globals.hpp"
 
 namespace caliq {
 
@@ -35,6 +36,29 @@ Metric::Metric(const FormatContext& context) {
   is_inclusive = name.text().find("inclusive") != std::string_view::npos;
   is_seconds = name.text() == "time" || name.text().ends_with("#time");
   if (title == "sum#time") title = "time";
+
+  const auto shown = [&](std::string_view text) {
+    const auto found = std::find_if(selection.items.begin(), selection.items.end(),
+                                    [&](const Shown& item) { return item.name.text() == text; });
+    return found != selection.items.end() ? found->name : Name();
+  };
+  if (shown("old") && shown("new")) {
+    name = shown("new");
+    baseline = shown("old");
+    title = "new";
+  }
+}
+
+void Metric::learn_from(Record globals) {
+  const Value compared = baseline ? global_of({{}, globals}, "metric") : Value();
+  if (!compared) return;
+  title = to_string(compared);
+  is_inclusive = title.find("inclusive") != std::string::npos;
+  is_seconds = title == "time";
+}
+
+FormatNeeds call_tree_needs(const FormatArguments& /*arguments*/) {
+  return {.whole_result = true, .globals = true, .shows_path = true};
 }
 
 Hierarchy::Route route_by_path(Hierarchy& hierarchy, Catalog& catalog) {
@@ -48,17 +72,21 @@ Hierarchy::Route route_by_path(Hierarchy& hierarchy, Catalog& catalog) {
 CallTree::CallTree(const FormatContext& context, const Result& result)
     : metric(context), frames(1) {
   Hierarchy::Route route = route_by_path(hierarchy_, context.job.catalog);
+  metric.learn_from(result.globals);
   NumberReader values(metric.name);
+  NumberReader baseline_values(metric.baseline);
   bool has_values = false;
   std::size_t negative = 0;
   for (const std::uint32_t position : result.order) {
     const Record record = result.records[position];
     const Value value = values.of(record);
-    if (!value) continue;
+    const Value baseline = has_baseline() ? baseline_values.of(record) : Value();
+    if (!value && !baseline) continue;
     has_values = true;
     const std::uint32_t frame = route.follow(record);
     frames.resize(hierarchy_.labels().size());
-    frames[frame].self += value.real();
+    if (value) frames[frame].self += value.real();
+    if (baseline) frames[frame].baseline_self += baseline.real();
   }
   if (!has_values && !result.records.empty())
     throw Error(
@@ -71,6 +99,7 @@ CallTree::CallTree(const FormatContext& context, const Result& result)
     context.job.warn(fmt::format("{} is negative in {} of the regions, and is shown as 0 there",
                                  metric.title, negative));
   roll_up(&Frame::self, &Frame::total);
+  if (has_baseline()) roll_up(&Frame::baseline_self, &Frame::baseline_total);
 }
 
 void CallTree::roll_up(double Frame::*self, double Frame::*total) {

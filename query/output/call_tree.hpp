@@ -33,7 +33,11 @@ struct Metric {
   /// The first aggregate that SELECT shows, else its last plain attribute, else `time`.
   explicit Metric(const FormatContext& context);
 
+  /// A comparison's rows have `old` and `new`, and its globals say what those are of.
+  void learn_from(Record globals);
+
   Name name;
+  Name baseline;  ///< set for a comparison
   std::string title;
   bool is_inclusive = false;
   bool is_seconds = false;
@@ -61,15 +65,20 @@ class CallTree {
     return hierarchy_.labels()[frame].parent;
   }
 
+  [[nodiscard]] bool has_baseline() const { return static_cast<bool>(metric.baseline); }
+
   Metric metric;
   std::vector<Frame> frames;
-  bool has_baseline = false;
+  
 
  private:
   void roll_up(double Frame::*self, double Frame::*total);
 
   Hierarchy hierarchy_;
 };
+
+/// What a format needs to make a CallTree.
+FormatNeeds call_tree_needs(const FormatArguments& arguments);
 
 /// What stands for the records outside any region.
 inline constexpr std::string_view no_region = "(no region)";

@@ -54,7 +54,7 @@ class FlameGraphFormatter final : public Formatter {
         markup_text(context_.arguments.has("title") ? context_.arguments.text("title")
                                                     : "Flame graph of " + tree.metric.title);
     const std::size_t height = top_margin + rows_ * row_height + bottom_margin;
-    const char* legend = tree.has_baseline ? "Red is slower than the baseline, blue is faster; the "
+    const char* legend = tree.has_baseline() ? "Red is slower than the baseline, blue is faster; the "
                                              "shades begin at 2%, 10% and 25%."
                                            : "";
     context_.output.write(fmt::format(
@@ -108,7 +108,7 @@ class FlameGraphFormatter final : public Formatter {
     const double percent = 100 * (frame.total / tree.frames[0].total);
     std::string detail = fmt::format("{} ({:.2f}%), self {}", amount(tree.metric, frame.total),
                                      percent, amount(tree.metric, frame.self));
-    if (tree.has_baseline) {
+    if (tree.has_baseline()) {
       detail +=
           frame.baseline_total == 0
               ? ", new"
@@ -119,7 +119,7 @@ class FlameGraphFormatter final : public Formatter {
         R"(<svg class="frame {0}" x="{1:.6f}%" y="{2}" width="{3:.6f}%" height="19">)"
         R"(<title>{4}: {5}</title><rect width="100%" height="19"/><text x="4" y="14">{4}</text></svg>)"
         "\n",
-        tree.has_baseline ? colour_by_change(frame) : colour_by_name(name), 100 * place.left,
+        tree.has_baseline() ? colour_by_change(frame) : colour_by_name(name), 100 * place.left,
         place.row * row_height, percent, markup_text(name), detail);
     rows_ = std::max(rows_, place.row + 1);
   }
@@ -136,7 +136,7 @@ const Format flame_graph_format{
     {{"title", Parameter::Kind::text}},
     ".svg",
     "a flame graph in one SVG file, with hover, zoom and search",
-    [](const FormatArguments&) { return FormatNeeds{.whole_result = true, .shows_path = true}; },
+    call_tree_needs,
     make_formatter<FlameGraphFormatter>};
 
 }  // namespace caliq

@@ -49,7 +49,7 @@ class FoldedFormatter final : public Formatter {
   void print(const CallTree& tree, const CallTree::Frame& frame, std::string_view stack) {
     if (frame.self == 0 && frame.baseline_self == 0) return;
     out_.append(stack);
-    if (tree.has_baseline) out_.append(weight(tree.metric, frame.baseline_self));
+    if (tree.has_baseline()) out_.append(weight(tree.metric, frame.baseline_self));
     out_.append(weight(tree.metric, frame.self) + '\n');
     if (out_.size() < (std::size_t{256} << 10)) return;
     context_.output.write(out_.view());
@@ -67,7 +67,7 @@ const Format folded_format{
     {},
     ".folded",
     "a line for each stack of regions, for flame graph tools",
-    [](const FormatArguments&) { return FormatNeeds{.whole_result = true, .shows_path = true}; },
+    call_tree_needs,
     make_formatter<FoldedFormatter>};
 
 }  // namespace caliq

@@ -30,6 +30,9 @@ class Grid {
   /// Says whether records of this shape have a value in any column. May be called on any thread.
   bool describe(const Shape& shape, LineTemplate& line) const;
 
+  void drop_last_column() { columns_.pop_back(); }
+
+  [[nodiscard]] Name name(std::size_t column) const { return columns_[column].name; }
   [[nodiscard]] std::size_t column_count() const { return columns_.size(); }
   [[nodiscard]] std::size_t width(std::size_t column) const { return fit(columns_[column].widest); }
 

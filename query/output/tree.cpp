@@ -1,16 +1,19 @@
 #include <algorithm>
+#include <array>
 #include <boost/algorithm/string/split.hpp>
+#include <cmath>
 
 #include "query/demangle.hpp"
+#include "query/output/call_tree.hpp"
 #include "query/output/grid.hpp"
 #include "query/output/hierarchy.hpp"
 #include "query/output/survey.hpp"
+#include "query/output/terminal.hpp"
 
 namespace caliq {
 namespace {
 
 constexpr std::size_t default_column_width = 48;
-constexpr std::string_view no_region = "(no region)";
 
 FormatNeeds tree_needs(const FormatArguments& arguments) {
   FormatNeeds needs{
@@ -24,6 +27,15 @@ FormatNeeds tree_needs(const FormatArguments& arguments) {
 
 std::string shown(const Hierarchy::Label& label) {
   return printable(demangle(label.text));
+}
+
+/// Whether a column's values are parts of a whole, unlike a maximum or an iteration's number.
+bool adds_up(std::string_view name) {
+  constexpr std::array starts{"sum#",           "inclusive#",    "scale#",         "iscale#",
+                              "percent_total#", "time.duration", "avg#inclusive#", "avg#sum#"};
+  return name == "time" || name == "count" ||
+         std::any_of(starts.begin(), starts.end(),
+                     [&](const char* start) { return name.starts_with(start); });
 }
 
 class TreeFormatter final : public Formatter {
@@ -44,12 +56,18 @@ class TreeFormatter final : public Formatter {
     choose_columns();
     grid_.measure(records_);
     grow(result.order);
+    if (context_.output.is_terminal()) terminal_ = Terminal::find();
+    if (terminal_) fit_terminal();
   }
 
   void finish(Record globals) override {
     if (context_.arguments.has("print-globals")) out_.append(globals_table(globals));
-    append_cell(out_, "Path", path_width_, Align::left);
-    out_.append(grid_.titles() + '\n');
+    Buffer titles;
+    append_cell(titles, "Path", path_width_, Align::left);
+    if (bar_cells_ > 0) titles.append(' ', bar_cells_ + Terminal::bar_margin);
+    titles.append(grid_.titles());
+    out_.append(terminal_ ? Terminal::bold(titles.view()) : titles.view());
+    out_.append('\n');
     for (std::vector<std::uint32_t> stack{0}; !stack.empty();) {
       const std::uint32_t index = stack.back();
       stack.pop_back();
@@ -58,6 +76,11 @@ class TreeFormatter final : public Formatter {
       stack.insert(stack.end(), branch.children.rbegin(), branch.children.rend());
     }
     if (!branches_[0].records.empty()) print(branches_[0], no_region);
+    if (dropped_columns_ > 0) {
+      out_.append(Terminal::faint("Columns that do not fit: " + std::to_string(dropped_columns_) +
+                                  ". A pipe or NO_COLOR=1 shows all.") +
+                  '\n');
+    }
     context_.output.write(out_.view());
   }
 
@@ -66,6 +89,8 @@ class TreeFormatter final : public Formatter {
     std::size_t indent = 0;
     std::vector<std::uint32_t> children;
     std::vector<std::uint32_t> records;
+    double own = 0;    ///< for the share bar
+    double total = 0;  ///< with the children's
   };
 
   [[nodiscard]] bool is_in_path(const Attribute& attribute) const {
@@ -121,6 +146,50 @@ class TreeFormatter final : public Formatter {
       widest = std::max(widest, branches_[index].indent + display_width(shown(label)));
     }
     path_width_ = grid_.fit(widest);
+    widest_path_ = std::max(widest, path_width_);
+  }
+
+  /// Sums the first column that adds up over each subtree, and gives the whole.
+  double measure_shares() {
+    std::size_t column = 0;
+    while (column < grid_.column_count() && !adds_up(grid_.name(column).text())) ++column;
+    if (column == grid_.column_count()) return 0;
+    const std::string_view name = grid_.name(column).text();
+    const bool is_inclusive =
+        name.find("inclusive") != std::string_view::npos || name.starts_with("iscale#");
+    NumberReader values(grid_.name(column));
+    for (std::size_t index = branches_.size(); index-- > 0;) {
+      Branch& branch = branches_[index];
+      for (const std::uint32_t position : branch.records) {
+        if (const Value value = values.of(records_[position])) branch.own += value.real();
+      }
+      branch.own = std::max(0.0, branch.own - (is_inclusive && index > 0 ? branch.total : 0));
+      branch.total += branch.own;
+      if (index > 0) branches_[hierarchy_.labels()[index].parent].total += branch.total;
+    }
+    // The root's row is for the records outside any region.
+    return std::exchange(branches_[0].total, branches_[0].own);
+  }
+
+  /// Names give way first, down to a width that can be read; then the bar; then the last columns.
+  void fit_terminal() {
+    constexpr std::size_t least_path = 28;
+    constexpr std::size_t least_bar = 8;
+    constexpr std::size_t most_bar = 20;
+    whole_ = measure_shares();
+    const auto room_beside = [&](std::size_t taken) {
+      return terminal_->columns -
+             std::min(terminal_->columns, taken + 1 + display_width(grid_.titles()));
+    };
+    const std::size_t wanted = context_.arguments.has("column-width") ? path_width_ : widest_path_;
+    const std::size_t least = std::min(wanted, least_path);
+    for (; grid_.column_count() > 1 && room_beside(0) < least; ++dropped_columns_)
+      grid_.drop_last_column();
+    if (whole_ > 0 && std::isfinite(whole_) &&
+        room_beside(least + Terminal::bar_margin) >= least_bar)
+      bar_cells_ = std::clamp(room_beside(wanted + Terminal::bar_margin), least_bar, most_bar);
+    const std::size_t bar = bar_cells_ > 0 ? bar_cells_ + Terminal::bar_margin : 0;
+    path_width_ = std::min(wanted, std::max(room_beside(bar), least_bar));
   }
 
   void print_label(std::size_t indent, std::string_view label) {
@@ -131,12 +200,15 @@ class TreeFormatter final : public Formatter {
 
   void print(const Branch& branch, std::string_view label) {
     print_label(branch.indent, label);
+    if (bar_cells_ > 0)
+      out_.append(terminal_->share_bar(branch.own / whole_, branch.total / whole_, bar_cells_));
     const bool has_several = branch.records.size() > 1;
     std::string mark;
     if (has_several) {
       const std::size_t start = out_.size();
       out_.append('\n');
       print_label(branch.indent, " |-");
+      if (bar_cells_ > 0) out_.append(' ', bar_cells_ + Terminal::bar_margin);
       mark = out_.view().substr(start);
       out_.truncate(start);
     }
@@ -167,6 +239,11 @@ class TreeFormatter final : public Formatter {
   Hierarchy hierarchy_;
   std::vector<Branch> branches_;  ///< by label; the root has the records outside any region
   std::size_t path_width_ = 0;
+  std::size_t widest_path_ = 0;
+  std::optional<Terminal> terminal_;
+  double whole_ = 0;
+  std::size_t bar_cells_ = 0;
+  std::size_t dropped_columns_ = 0;
   IdTable<std::unique_ptr<LineTemplate>> lines_;
   Buffer out_;
 };

@@ -18,10 +18,11 @@ constexpr int overwrite = O_WRONLY | O_CREAT | O_TRUNC;
 
 pid_t start(const std::string& directory, const std::string& command,
             const std::array<const File*, 3>& streams) {
-  std::array<std::string, 3> words{"bash", "-c",
-                                   "set -o pipefail; export LC_ALL=C PATH='" CALIQ_PROGRAMS
-                                   "':$PATH; cd '" +
-                                       directory + "' || exit\n" + command};
+  std::array<std::string, 3> words{
+      "bash", "-c",
+      "set -o pipefail; export LC_ALL=C TERM=xterm NO_COLOR= PATH='" CALIQ_PROGRAMS
+      "':$PATH; cd '" +
+          directory + "' || exit\n" + command};
   const std::array<char*, 4> arguments{words[0].data(), words[1].data(), words[2].data(), nullptr};
   posix_spawn_file_actions_t actions{};
   posix_spawn_file_actions_init(&actions);

@@ -10,6 +10,7 @@
 #include "query/gate/gate.hpp"
 #include "query/help.hpp"
 #include "query/shorthands.hpp"
+#include "query/workflow.hpp"
 #include "tools/cali-query/self_profile.hpp"
 #include "tools/common/tool.hpp"
 
@@ -22,6 +23,7 @@ struct Arguments {
   GateOptions gate;
   std::vector<std::string> baseline;
   bool explains = false;
+  bool summarizes_workflow = false;
   std::optional<std::string> query;
   std::optional<std::string> query_file;
   std::optional<std::string> profile;
@@ -68,6 +70,8 @@ void add_options(CLI::App& app, Arguments& arguments) {
   add_text("--under", shorthands.under, "REGION", "The tree from this region down");
   add_text("--depth", shorthands.depth, "N", "N levels of the tree; the last includes those below");
   app.add_flag("--runs", shorthands.lists_runs, "A row for each run, with the globals that vary");
+  app.add_flag("--workflow", arguments.summarizes_workflow,
+               "A row for each component of a workflow");
   app.add_flag("--explain", arguments.explains, "Print the query that the options stand for");
 
   app.option_defaults()->group("Comparison");
@@ -89,6 +93,10 @@ void add_options(CLI::App& app, Arguments& arguments) {
   app.add_option("--metric", arguments.gate.metric, "What to compare; time by default")
       ->type_name("NAME")
       ->needs(baseline);
+
+  app.get_option("--workflow")
+      ->excludes("--baseline", "--runs", "--top", "--depth", "--explain", "--list-globals",
+                 "--list-attributes");
 
   app.option_defaults()->group("Format");
   app.add_flag("-t,--table")->description("A table");
@@ -139,7 +147,8 @@ void run(Tool& tool, Arguments& arguments) {
 
   const auto query_for = [&](std::vector<Input>& inputs) {
     calql::Query query = build_query(flags, inputs, options.read);
-    apply_shorthands(arguments.shorthands, tool.output_path(), !arguments.baseline.empty(), query);
+    apply_shorthands(arguments.shorthands, tool.output_path(),
+                     !arguments.baseline.empty() || arguments.summarizes_workflow, query);
     return query;
   };
   if (arguments.explains) {
@@ -163,6 +172,8 @@ void run(Tool& tool, Arguments& arguments) {
 
   const calql::Query query = query_for(inputs);
   profile.start_phase("Processing");
+  if (arguments.summarizes_workflow)
+    return summarize_workflow(query, tool.paths(), std::move(inputs), output, options);
   if (baseline.empty()) return run_query(query, std::move(inputs), output, options);
   arguments.gate.note = [&](const std::string& message) { tool.say(message); };
   if (compare_runs(query, std::move(baseline), std::move(inputs), output, options, arguments.gate))

@@ -27,6 +27,7 @@ class Tool {
   // For `work`.
   [[nodiscard]] ReadOptions read_options();
   [[nodiscard]] std::vector<Input> inputs() const;
+  [[nodiscard]] const std::vector<std::string>& paths() const { return paths_; }
   [[nodiscard]] bool names_inputs() const { return !paths_.empty(); }
   /// It is committed when `work` returns.
   Output& open_output(std::span<const Input> inputs = {});

@@ -63,7 +63,8 @@ class HtmlFormatter final : public Formatter {
   void finish(Record globals) override {
     if (!current_.sums.empty()) end_run({{}, globals});
     const auto has_values = [](const RunSummary& run) { return !run.sums.empty(); };
-    if (has_records_ && std::none_of(runs_.begin(), runs_.end(), has_values))
+    metric_.learn_from(globals);
+    if (has_records_ && !metric_.baseline && std::none_of(runs_.begin(), runs_.end(), has_values))
       throw Error(
           fmt::format("no record has a number for {}; SELECT the value to show", metric_.title));
     const std::string title =
@@ -86,6 +87,7 @@ class HtmlFormatter final : public Formatter {
 
   void add(Record record) {
     has_records_ = true;
+    if (metric_.baseline) return add_comparison(record);
     if (add_block(record)) return;
     const Value value = values_.of(record);
     if (!value) return;
@@ -110,6 +112,18 @@ class HtmlFormatter final : public Formatter {
       }
       if (number) *iteration_sum_ += value.real();
     }
+  }
+
+  void add_comparison(Record record) {
+    JsonMembers row;
+    row.add("path", std::to_string(route_.follow(record)));
+    for (const Field& field : fields_of(*record.shape)) {
+      if (!field.is_immediate()) continue;
+      Buffer value;
+      append_json_value(value, record.value(field.slot));
+      row.add(field.attribute->name.text(), value.view());
+    }
+    comparison_ += (comparison_.empty() ? "{" : ",\n{") + row.join(",") + '}';
   }
 
   /// A time series has a record for each block of iterations, beside the profile.
@@ -155,6 +169,10 @@ class HtmlFormatter final : public Formatter {
     for (const Hierarchy::Label& label : paths_.labels())
       text += fmt::format("[{},{}],", label.parent, json_string(demangle(label.text)));
     text.back() = ']';
+    if (metric_.baseline) {
+      text +=
+          fmt::format(R"(,"comparison":[{}],"isInclusive":{})", comparison_, metric_.is_inclusive);
+    }
     text += R"(,"runs":[)";
     for (const RunSummary& run : runs_) {
       if (&run != runs_.data()) text += ",\n";
@@ -165,7 +183,7 @@ class HtmlFormatter final : public Formatter {
 
   const FormatContext context_;
   Catalog& catalog_;
-  const Metric metric_;
+  Metric metric_;
   Hierarchy paths_;
   Hierarchy::Route route_;
   NumberReader values_;
@@ -184,6 +202,7 @@ class HtmlFormatter final : public Formatter {
   std::map<Cell, std::shared_ptr<NumberReader>> iteration_readers_;
 
   bool has_records_ = false;
+  std::string comparison_;  ///< its rows, as JSON
   std::vector<RunSummary> runs_;
   RunSummary current_;
   const NumberReader* last_loop_ = nullptr;

@@ -44,13 +44,13 @@ bool is_counter(const Attribute& attribute) {
 }  // namespace
 
 std::int64_t ClockPlace::nanoseconds_in(Record record) const {
-  constexpr std::int64_t most = std::int64_t{1} << 62;
+  constexpr std::int64_t most = std::int64_t{1} << 61;
   const Value value = in(record);
   if (value.type != Type::real)
     return static_cast<std::int64_t>(
         std::clamp<__int128_t>(value.integer() * nanoseconds_per_unit, 0, most));
   const double nanoseconds = value.real() * static_cast<double>(nanoseconds_per_unit);
-  return nanoseconds > 0 ? static_cast<std::int64_t>(std::min(nanoseconds + 0.5, 0x1p62)) : 0;
+  return nanoseconds > 0 ? static_cast<std::int64_t>(std::min(nanoseconds + 0.5, 0x1p61)) : 0;
 }
 
 RecordLayout::RecordLayout(const Shape& shape) {
@@ -61,7 +61,7 @@ RecordLayout::RecordLayout(const Shape& shape) {
   process_name = place_of(fields, {"process.name"});
   thread_name = place_of(fields, {"thread.name"});
   component = place_of(fields, {"component"});
-  category = place_of(fields, {"category", "cupti.activity.kind", "rocm.activity"});
+  
 
   for (const Field& field : fields) {
     const std::string_view text = field.attribute->name.text();

@@ -25,7 +25,7 @@ struct ValuePlace {
 struct ClockPlace : ValuePlace {
   std::int64_t nanoseconds_per_unit = 1;
 
-  /// Within 0 and 2^62, so that sums of two do not overflow.
+  /// Within 0 and 2^61, so that sums of a few do not overflow.
   [[nodiscard]] std::int64_t nanoseconds_in(Record record) const;
 };
 
@@ -50,7 +50,7 @@ struct RecordLayout {
   ClockPlace time;
   ClockPlace duration;
   ValuePlace name;  ///< of what begins, ends or is marked
-  ValuePlace category;
+  
   std::string_view attribute;  ///< that begins or ends, if any
   bool begins = false;
   bool is_outside_path = false;  ///< that attribute is not nested, like a loop's iteration

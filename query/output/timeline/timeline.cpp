@@ -38,12 +38,11 @@ std::uint32_t Timeline::add_thread(const Identity& identity) {
   return static_cast<std::uint32_t>(threads_.size() - 1);
 }
 
-Timeline::Kind Timeline::add_kind(std::uint32_t thread, Phase phase, std::string_view name,
-                                  std::string_view category) {
+Timeline::Kind Timeline::add_kind(std::uint32_t thread, Phase phase, std::string_view name) {
   std::string text =
       fmt::format(R"({{"ph":"{}","pid":{},"tid":{},"name":{},)", static_cast<char>(phase),
                   threads_[thread].process + 1, thread + 1, json_string(name));
-  if (!category.empty()) text += fmt::format(R"("cat":{},)", json_string(category));
+  if (phase == Phase::begin || phase == Phase::end) text += R"("cat":"async",)";
   // A counter belongs to a process, and only an id keeps its threads apart.
   if (phase == Phase::counter && !threads_[thread].is_first)
     text += fmt::format(R"("id":{},)", json_string(threads_[thread].name));

@@ -27,8 +27,7 @@ class Timeline {
 
   /// A new thread, numbered from 0.
   std::uint32_t add_thread(const Identity& identity);
-  Kind add_kind(std::uint32_t thread, Phase phase, std::string_view name,
-                std::string_view category);
+  Kind add_kind(std::uint32_t thread, Phase phase, std::string_view name);
 
   /// `time` is in nanoseconds since the run's start. `value` is a slice's duration, the bits of a
   /// counter's double, or the id that a begin shares with its end.

@@ -60,7 +60,10 @@ function animateFlame(graph, say) {
   }
 
   const frameAt = (event) => byElement.get(event.target.closest(".frame"));
-  const describe = (event) => say(frameAt(event)?.element.querySelector("title").textContent ?? found);
+  function describe(event) {
+    const title = frameAt(event)?.element.querySelector("title").textContent;
+    say([found, title].filter(Boolean).join(" · "));
+  }
   graph.addEventListener("mouseover", describe);
   graph.addEventListener("focusin", describe);
   graph.addEventListener("mouseleave", () => say(found));

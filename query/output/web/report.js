@@ -9,7 +9,7 @@ const note = (...parts) => html("p", { class: "note" }, parts.filter(Boolean).jo
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 
 // The tree of `paths`, which ascend from the root. `describe` gives a node's values by its index.
-function treeOf(paths, describe) {
+function treeOf(paths, describe, isInclusive = false) {
   const byPath = new Map();
   const nodes = paths.map((path, index) => {
     const parent = path === 0 ? undefined : byPath.get(data.paths[path][0]);
@@ -17,11 +17,14 @@ function treeOf(paths, describe) {
     const node = { index, name, parent, depth: parent ? parent.depth + 1 : 0, children: [], ...describe(index) };
     parent?.children.push(node);
     byPath.set(path, node);
-    return Object.assign(node, { total: node.self, baselineTotal: node.baselineSelf });
+    return Object.assign(node, { total: 0, baselineTotal: 0 });
   });
-  for (const node of nodes.slice(1).reverse()) {
-    node.parent.total += node.total;
-    node.parent.baselineTotal += node.baselineTotal;
+  for (const node of [...nodes].reverse()) {
+    for (const [self, total] of [["self", "total"], ["baselineSelf", "baselineTotal"]]) {
+      if (isInclusive) node[self] = Math.max(node[self] - node[total], 0);
+      node[total] += node[self];
+      if (node.parent) node.parent[total] += node[total];
+    }
   }
   return nodes;
 }
@@ -38,7 +41,8 @@ function showFlameAndTree(nodes, columns, hasBaseline) {
   const graph = flameGraph(nodes[0], amount, hasBaseline);
   const status = html("p", { class: "note", "aria-live": "polite" }, flameHint);
   const search = searchBox("Search regions", (text) => [flame, tree].forEach((view) => view.search(text)));
-  main.append(section("Flame graph", search, graph, status), section("Call tree", tree.buttons, tree.element));
+  const legend = hasBaseline && note("Red is slower than before, blue is faster; the shades begin at 2%, 10% and 25%.");
+  main.append(section("Flame graph", search, legend, graph, status), section("Call tree", tree.buttons, tree.element));
   const flame = animateFlame(graph, (text) => (status.textContent = text || flameHint));
 }
 
@@ -113,9 +117,17 @@ function globalColumns(runs) {
   });
 }
 
+function sharedFolder(files) {
+  let folder = files[0];
+  do folder = folder.slice(0, folder.slice(0, -1).lastIndexOf("/") + 1);
+  while (!files.every((file) => file.startsWith(folder)));
+  return folder;
+}
+
 function buildRuns() {
+  const folder = sharedFolder(data.runs.map((run) => run.file));
   const runs = data.runs.map((run, index) => ({
-    file: run.file,
+    file: run.file.slice(folder.length) || `Run ${index + 1}`,
     link: `#run=${index + 1}`,
     total: sum(run.self),
     globals: new Map(Object.entries({ ...run.globals, component: run.component })),
@@ -149,11 +161,46 @@ function buildRuns() {
   const shared = globals.filter((column) => !column.varies).map(({ title }) => [title, runs[0].globals.get(title)]);
   return [
     heading(document.title),
-    note(count(runs.length, "run"), `${count(varying.length, "global")} that vary`, "choose a run to see its tree"),
+    note(count(runs.length, "run") + (folder && ` in ${folder}`), `globals that vary: ${varying.length}`, "choose a run to see its tree"),
     chart,
     section("Runs", filter, table.element),
     metadataSection("Metadata that all runs share", shared),
   ];
+}
+
+function showComparison(rows) {
+  const byPath = new Map(rows.map((row) => [row.path, row]));
+  const values = (path) => ({ self: byPath.get(path)?.new ?? 0, baselineSelf: byPath.get(path)?.old ?? 0 });
+  const nodes = treeOf([...data.paths.keys()], values, data.isInclusive);
+  const [root] = nodes;
+  const changeOf = (node) => (node.baselineTotal > 0 ? node.total / node.baselineTotal - 1 : undefined);
+  const tone = { regression: "slower", slower: "slower", faster: "faster" };
+  const interval = (row) => `${signedPercent(row.low / 100)} to ${signedPercent(row.high / 100)}`;
+  const columns = [
+    { title: "Region", value: (row) => pathText(nodes[row.path]), cell: (row, text) => html("td", { class: "region tail", title: text }, html("bdi", {}, text)) },
+    { title: "Before", value: (row) => row.old, format: amount },
+    { title: "After", value: (row) => row.new, format: amount },
+    { title: "Change", value: (row) => row.change / 100, format: signedPercent },
+    { title: "Interval", value: (row) => row.low, format: String, cell: (row) => html("td", { class: "number" }, interval(row)) },
+    { title: "Status", value: (row) => row.status, cell: (row) => html("td", { class: tone[row.status] }, row.status) },
+  ].filter((column) => rows.some((row) => !isMissing(column.value(row))));
+  const regressions = rows.filter((row) => row.status === "regression").length;
+  main.append(
+    heading(document.title),
+    note(
+      `${data.metric} ${amount(root.baselineTotal)} before and ${amount(root.total)} after`,
+      root.baselineTotal > 0 && signedPercent(changeOf(root)),
+      regressions > 0 && count(regressions, "regression"),
+    ),
+    ...(data.runs[0]?.globals.notes?.split("\n") ?? []).map((text) => note(text[0].toUpperCase() + text.slice(1) + ".")),
+    section("Medians by region", [], sortableTable(columns, (sorted) => sorted(rows)).element),
+  );
+  const totals = [
+    { title: "Total after", value: (node) => node.total, format: amount },
+    { title: "Total before", value: (node) => node.baselineTotal, format: amount },
+    { title: "Change", value: changeOf, format: signedPercent },
+  ];
+  showFlameAndTree(nodes, totals, true);
 }
 
 // Kept, so that its order and filter are still there on the way back.
@@ -162,7 +209,8 @@ let runsView;
 function show() {
   const run = data.runs.length === 1 ? data.runs[0] : data.runs[location.hash.replace("#run=", "") - 1];
   main.replaceChildren();
-  if (run) showRun(run);
+  if (data.comparison) showComparison(data.comparison);
+  else if (run) showRun(run);
   else if (data.runs.length > 0) main.append(...(runsView ??= buildRuns()));
   else main.append(heading(document.title), note("The query left no records."));
 }

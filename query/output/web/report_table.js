@@ -41,13 +41,13 @@ function chooser(label, names, choose) {
 
 // A column has a `title` and a `value` of a row, and perhaps a `format` for numbers or a `cell` of
 // its own. `listRows` gets a function that sorts a list as the reader has chosen.
-function sortableTable(columns, listRows) {
+function sortableTable(columns, listRows, firstKey) {
   const pageRows = 200;
   const body = html("tbody");
   const more = html("button", { class: "more", onclick: () => showMore(5 * pageRows) });
   let rows = [];
-  let key;
-  let direction = 1;
+  let key = firstKey;
+  let direction = -1;
 
   function compare(left, right) {
     const [a, b] = [key.value(left), key.value(right)];
@@ -86,6 +86,7 @@ function sortableTable(columns, listRows) {
       refresh();
     };
     const head = html("th", { scope: "col", class: column.format && "number" }, html("button", { onclick: sort }, column.title));
+    if (column === key) head.setAttribute("aria-sort", "descending");
     return head;
   });
   refresh();
@@ -118,7 +119,7 @@ function treeTable(nodes, columns) {
     const attributes = { class: "twist", "aria-expanded": !closed.has(node), "aria-label": node.name, onclick: toggle };
     twists.set(node, node.children.length > 0 ? html("button", attributes) : html("span", { class: "twist" }));
     const name = wanted && node.name.toLowerCase().includes(wanted) ? html("mark", {}, node.name) : node.name;
-    return html("td", { title: node.name, style: `padding-left: ${Math.min(node.depth, 30) * 16 - 6}px` }, twists.get(node), name);
+    return html("td", { class: "region", title: node.name, style: `padding-left: ${Math.min(node.depth, 30) * 16 - 6}px` }, twists.get(node), name);
   }
 
   const table = sortableTable([{ title: "Region", value: (node) => node.name, cell: nameCell }, ...columns], (sorted) => {
@@ -131,7 +132,7 @@ function treeTable(nodes, columns) {
       for (const child of [...sorted(node.children)].reverse()) waiting.push(child);
     }
     return root.self > 0 && !kept ? [...rows, outside] : rows;
-  });
+  }, columns[0]);
 
   function search(text) {
     wanted = text.toLowerCase();
