@@ -5,3 +5,9 @@ target_link_libraries(engine_bench PRIVATE caliq_query fmt::fmt-header-only benc
 
 add_executable(regions recorder/regions.cpp)
 target_link_libraries(regions PRIVATE caliper Threads::Threads)
+
+find_package(simdjson QUIET) # only as a peer, for views.py
+if(simdjson_FOUND)
+  add_executable(simdjson_rate EXCLUDE_FROM_ALL simdjson_rate.cpp)
+  target_link_libraries(simdjson_rate PRIVATE simdjson::simdjson)
+endif()

@@ -29,10 +29,9 @@ std::vector<Step> read_recipes(const std::string& path) {
   return steps;
 }
 
-TEST(Cookbook, ShowsWhatItsCommandsPrint) {
-  const char* path = CALIQ_TEST_SOURCES "/../doc/cookbook.md";
+void check_recipes(const char* path, std::size_t least) {
   const std::vector<Step> steps = read_recipes(path);
-  ASSERT_GT(steps.size(), 10U);
+  ASSERT_GE(steps.size(), least);
   const Sandbox sandbox;
   for (const Step& step : steps) {
     const testing::ScopedTrace trace(path, step.line, step.head);
@@ -42,6 +41,14 @@ TEST(Cookbook, ShowsWhatItsCommandsPrint) {
     EXPECT_EQ(without_trailing_blanks(actual.out), without_trailing_blanks(step.expected.out));
     EXPECT_EQ(actual.status, 0);
   }
+}
+
+TEST(Cookbook, ShowsWhatItsCommandsPrint) {
+  check_recipes(CALIQ_TEST_SOURCES "/../doc/cookbook.md", 11);
+}
+
+TEST(Cookbook, WalksThroughAWorkflow) {
+  check_recipes(CALIQ_TEST_SOURCES "/../doc/workflow.md", 4);
 }
 
 }  // namespace
