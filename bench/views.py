@@ -34,7 +34,8 @@ def read(query: Path, simdjson: Path | None, trace: Path) -> None:
     timeline, perfflow, line = Path("run.trace.json"), Path("run.pfw"), Path("line.json")
     output_of([query, trace, "-o", timeline])
     write_perfflow(timeline, perfflow)
-    line.write_bytes(perfflow.read_bytes().replace(b"\n", b""))
+    with perfflow.open() as lines, line.open("w") as out:
+        out.writelines(text.rstrip() for text in lines)
     os.sync()
     for name, path in [
         ("A timeline", timeline),

@@ -21,6 +21,16 @@ Value NumberReader::of(Record record) {
   return is_number(value.type) && std::isfinite(value.real()) ? value : Value();
 }
 
+FieldsBesidePath::FieldsBesidePath(Catalog& catalog)
+    : catalog_(catalog),
+      others_(catalog, [](const Attribute& attribute) { return !attribute.is(property::nested); }) {
+}
+
+std::vector<Field> FieldsBesidePath::of(const Shape& shape) {
+  const Node* chain = others_.of(shape);
+  return fields_of(catalog_.edit().shape_like(shape, {&chain, chain != nullptr ? 1U : 0U}));
+}
+
 Metric::Metric(const FormatContext& context) {
   const Selection& selection = context.selection;
   const Shown* chosen = nullptr;

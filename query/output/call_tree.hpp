@@ -28,6 +28,18 @@ class NumberReader {
   IdTable<Place> places_;
 };
 
+/// Finds the fields of shapes but for the nodes of their paths, whose depth then costs nothing.
+class FieldsBesidePath {
+ public:
+  explicit FieldsBesidePath(Catalog& catalog);
+
+  std::vector<Field> of(const Shape& shape);
+
+ private:
+  Catalog& catalog_;
+  Projection others_;
+};
+
 /// The value that a picture of a result shows.
 struct Metric {
   /// The first aggregate that SELECT shows, else its last plain attribute, else `time`.
@@ -69,7 +81,6 @@ class CallTree {
 
   Metric metric;
   std::vector<Frame> frames;
-  
 
  private:
   void roll_up(double Frame::*self, double Frame::*total);

@@ -117,7 +117,7 @@ class HtmlFormatter final : public Formatter {
   void add_comparison(Record record) {
     JsonMembers row;
     row.add("path", std::to_string(route_.follow(record)));
-    for (const Field& field : fields_of(*record.shape)) {
+    for (const Field& field : fields_.of(*record.shape)) {
       if (!field.is_immediate()) continue;
       Buffer value;
       append_json_value(value, record.value(field.slot));
@@ -142,7 +142,7 @@ class HtmlFormatter final : public Formatter {
     if (loop) return *loop;
     constexpr std::string_view prefix = "iteration#";
     loop.emplace();
-    for (const Field& field : fields_of(shape)) {
+    for (const Field& field : fields_.of(shape)) {
       const Name name = field.attribute->name;
       if (!name.text().starts_with(prefix) && name.text() != "iteration") continue;
       auto& reader = iteration_readers_[name.cell];
@@ -187,6 +187,7 @@ class HtmlFormatter final : public Formatter {
   Hierarchy paths_;
   Hierarchy::Route route_;
   NumberReader values_;
+  FieldsBesidePath fields_{catalog_};
   FirstNumber ranks_{catalog_, {"mpi.rank"}};
   FirstNumber visits_{catalog_,
                       {"region.count", "sum#region.count", "sum#sum#rc.count", "sum#rc.count",

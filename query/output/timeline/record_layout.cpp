@@ -53,15 +53,13 @@ std::int64_t ClockPlace::nanoseconds_in(Record record) const {
   return nanoseconds > 0 ? static_cast<std::int64_t>(std::min(nanoseconds + 0.5, 0x1p61)) : 0;
 }
 
-RecordLayout::RecordLayout(const Shape& shape) {
-  const std::vector<Field> fields = fields_of(shape);
+RecordLayout::RecordLayout(const std::vector<Field>& fields) {
   rank = place_of(fields, {"mpi.rank"});
   pid = place_of(fields, {"pid"});
   tid = place_of(fields, {"omp.thread.id", "cali.thread_id", "pthread.id", "tid"});
   process_name = place_of(fields, {"process.name"});
   thread_name = place_of(fields, {"thread.name"});
   component = place_of(fields, {"component"});
-  
 
   for (const Field& field : fields) {
     const std::string_view text = field.attribute->name.text();

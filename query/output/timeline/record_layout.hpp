@@ -31,7 +31,7 @@ struct ClockPlace : ValuePlace {
 
 /// What the records of one shape mean for a timeline.
 struct RecordLayout {
-  explicit RecordLayout(const Shape& shape);
+  explicit RecordLayout(const std::vector<Field>& fields);
 
   enum class Role : std::uint8_t {
     snapshot,  ///< the time since the thread's last record was spent under this path
@@ -50,7 +50,7 @@ struct RecordLayout {
   ClockPlace time;
   ClockPlace duration;
   ValuePlace name;  ///< of what begins, ends or is marked
-  
+
   std::string_view attribute;  ///< that begins or ends, if any
   bool begins = false;
   bool is_outside_path = false;  ///< that attribute is not nested, like a loop's iteration

@@ -22,13 +22,15 @@ class TraceFormatter final : public Formatter {
       : context_(context), route_(route_by_path(hierarchy_, context.job.catalog)) {}
 
   std::unique_ptr<Printer> printer() override {
-    return make_serial_printer([this](Record record) { add(record); }, [this](const Run& run) { end_run(run); });
+    return make_serial_printer([this](Record record) { add(record); },
+                               [this](const Run& run) { end_run(run); });
   }
 
   void finish(Record globals) override {
     end_run({{}, globals});
     if (timeline_.empty() && has_untimed_run_)
-      throw Error("no record has a time stamp, so there is no timeline; a profile holds totals only");
+      throw Error(
+          "no record has a time stamp, so there is no timeline; a profile holds totals only");
     for (const std::string& warning : warnings_) context_.job.warn(warning);
     timeline_.write(context_, globals);
   }
@@ -52,10 +54,11 @@ class TraceFormatter final : public Formatter {
   Known& known_of(Record record) {
     std::unique_ptr<Known>& known = known_[record.shape->id];
     if (known) return *known;
-    known = std::make_unique<Known>(Known{RecordLayout(*record.shape)});
+    known = std::make_unique<Known>(Known{RecordLayout(fields_.of(*record.shape))});
     known->attribute = word(known->layout.attribute);
     known->name = word(known->layout.name.text_in(record));
-    for (const RecordLayout::Counter& counter : known->layout.counters) known->counters.push_back(word(counter.name.text()));
+    for (const RecordLayout::Counter& counter : known->layout.counters)
+      known->counters.push_back(word(counter.name.text()));
     return *known;
   }
 
@@ -68,11 +71,14 @@ class TraceFormatter final : public Formatter {
     const std::int64_t time = layout.time.nanoseconds_in(record);
     const std::int64_t duration = layout.duration ? layout.duration.nanoseconds_in(record) : 0;
     const std::int64_t start = std::max<std::int64_t>(time - duration, 0);
-    const std::uint32_t name = layout.name.slot != Lookup::no_slot ? word(layout.name.text_in(record)) : known.name;
+    const std::uint32_t name =
+        layout.name.slot != Lookup::no_slot ? word(layout.name.text_in(record)) : known.name;
 
     if (layout.role == Role::snapshot) {
-      thread.visits.add(VisitTracker::Snapshot{path_of(record), layout.duration ? start : -1, time});
-      if (known.attribute != 0) thread.visits.add({name, known.attribute, time, layout.begins, layout.is_outside_path});
+      thread.visits.add(
+          VisitTracker::Snapshot{path_of(record), layout.duration ? start : -1, time});
+      if (known.attribute != 0)
+        thread.visits.add({name, known.attribute, time, layout.begins, layout.is_outside_path});
       take_spans(thread);
     } else if (layout.role == Role::activity) {
       timeline_.add(kind(thread, Phase::slice, name), time, duration);
@@ -87,14 +93,16 @@ class TraceFormatter final : public Formatter {
     for (std::size_t i = 0; i < known.counters.size(); ++i) {
       const double value = record.value(layout.counters[i].slot).real();
       if (std::isfinite(value))
-        timeline_.add(kind(thread, Phase::counter, known.counters[i]), time, std::bit_cast<std::int64_t>(value));
+        timeline_.add(kind(thread, Phase::counter, known.counters[i]), time,
+                      std::bit_cast<std::int64_t>(value));
     }
   }
 
   void take_spans(Thread& thread) {
     for (const VisitTracker::Span& span : thread.visits.spans) {
-      span.is_outside_path ? add_async(thread, span)
-                           : timeline_.add(kind(thread, Phase::slice, span.name), span.start, span.end - span.start);
+      span.is_outside_path
+          ? add_async(thread, span)
+          : timeline_.add(kind(thread, Phase::slice, span.name), span.start, span.end - span.start);
     }
     thread.visits.spans.clear();
   }
@@ -106,15 +114,23 @@ class TraceFormatter final : public Formatter {
 
   Thread& thread_of(Known& known, Record record) {
     const RecordLayout& layout = known.layout;
-    const std::array<Cell, 4> identity{run_number_, layout.rank.in(record).cell, layout.pid.in(record).cell, layout.tid.in(record).cell};
+    const std::array<Cell, 4> identity{run_number_, layout.rank.in(record).cell,
+                                       layout.pid.in(record).cell, layout.tid.in(record).cell};
     // The cell of an immediate text is an address, which the next batch uses again.
-    const bool is_comparable = layout.tid.slot == Lookup::no_slot || !is_text(layout.tid.in(record).type);
-    if (is_comparable && std::equal(identity.begin(), identity.end(), known.identity.begin(), std::equal_to())) return *known.thread;
-    Timeline::Identity who{layout.rank.text_in(record), layout.pid.text_in(record), layout.process_name.text_in(record),
-                           layout.component.text_in(record), layout.tid.text_in(record), layout.thread_name.text_in(record)};
-    if (layout.role == Role::activity) who.thread_name = who.tid = who.tid.empty() ? "GPU" : "GPU " + who.tid;
+    const bool is_comparable =
+        layout.tid.slot == Lookup::no_slot || !is_text(layout.tid.in(record).type);
+    if (is_comparable &&
+        std::equal(identity.begin(), identity.end(), known.identity.begin(), std::equal_to()))
+      return *known.thread;
+    Timeline::Identity who{layout.rank.text_in(record),         layout.pid.text_in(record),
+                           layout.process_name.text_in(record), layout.component.text_in(record),
+                           layout.tid.text_in(record),          layout.thread_name.text_in(record)};
+    if (layout.role == Role::activity)
+      who.thread_name = who.tid = who.tid.empty() ? "GPU" : "GPU " + who.tid;
     Thread*& thread = thread_index_[who.rank + '\0' + who.pid + '\0' + who.tid];
-    if (thread == nullptr) thread = &threads_.emplace_back(Thread{timeline_.add_thread(who), {paths_, context_.is_filtered}});
+    if (thread == nullptr)
+      thread =
+          &threads_.emplace_back(Thread{timeline_.add_thread(who), {paths_, context_.is_filtered}});
     known.identity = identity;
     return *(known.thread = thread);
   }
@@ -129,7 +145,8 @@ class TraceFormatter final : public Formatter {
   /// Texts by number; 0 is the empty one.
   std::uint32_t word(std::string_view text) {
     if (text.empty()) return 0;
-    const auto [entry, is_new] = word_index_.try_emplace(std::string(text), static_cast<std::uint32_t>(words_.size()));
+    const auto [entry, is_new] =
+        word_index_.try_emplace(std::string(text), static_cast<std::uint32_t>(words_.size()));
     if (is_new) words_.emplace_back(text);
     return entry->second;
   }
@@ -150,12 +167,15 @@ class TraceFormatter final : public Formatter {
       take_spans(thread);
     }
     if (!strays.empty() && !context_.is_filtered) {
-      const std::string more = strays.size() > 1 ? fmt::format(" (and {} more)", strays.size() - 1) : "";
-      warnings_.push_back(fmt::format("{}: \"{}\"{} ends without a begin", run.file.text(), words_[strays.front().name], more));
+      const std::string more =
+          strays.size() > 1 ? fmt::format(" (and {} more)", strays.size() - 1) : "";
+      warnings_.push_back(fmt::format("{}: \"{}\"{} ends without a begin", run.file.text(),
+                                      words_[strays.front().name], more));
     }
     if (std::exchange(has_untimed_, false) && threads_.empty()) {
       has_untimed_run_ = true;
-      warnings_.push_back(fmt::format("{}: no record has a time stamp; it is left out of the timeline", run.file.text()));
+      warnings_.push_back(fmt::format(
+          "{}: no record has a time stamp; it is left out of the timeline", run.file.text()));
     }
     threads_.clear();
     thread_index_.clear();
@@ -165,6 +185,7 @@ class TraceFormatter final : public Formatter {
   }
 
   const FormatContext context_;
+  FieldsBesidePath fields_{context_.job.catalog};
   Timeline timeline_;
   Hierarchy hierarchy_;
   Hierarchy::Route route_;
