@@ -183,7 +183,8 @@ class Bench:
             ),
             (
                 "Sums by iteration, then their spread",
-                f"from (select path,{key},sum({DURATION}) as s) select path,max(s) / avg(s) format csv",
+                f"from (select path,{key},sum({DURATION}) as s) "
+                "select path,max(s) / avg(s) format csv",
                 "select path,max(s)/avg(s) from (select path,k,sum(t) s from trace group by all) "
                 "group by all",
             ),
