@@ -44,3 +44,19 @@ function(caliq_link_runtime_statically target)
     target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
   endif()
 endfunction()
+
+# Files are small and share large headers. So a unity build, which the presets for sanitizers and
+# clang-tidy ask for, compiles each folder of a target as one, except those named after it.
+function(caliq_unite_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE folder)
+    cmake_path(GET folder PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    if(NOT folder IN_LIST ARGN)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP in_${folder})
+    endif()
+  endforeach()
+endfunction()

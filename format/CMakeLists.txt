@@ -55,6 +55,8 @@ target_link_libraries(caliq_format
   PUBLIC $<BUILD_INTERFACE:Boost::headers>
   PRIVATE fmt::fmt-header-only PkgConfig::zstd ZLIB::ZLIB Threads::Threads)
 
+caliq_unite_by_folder(caliq_format)
+
 # The installed library: <caliq/format.hpp> and nothing else.
 add_library(caliq_format_api SHARED api/file_writer.cpp api/read_file.cpp)
 add_library(caliq::format ALIAS caliq_format_api)
@@ -74,3 +76,4 @@ install(DIRECTORY include/ TYPE INCLUDE)
 install(EXPORT caliq NAMESPACE caliq:: FILE caliq-config.cmake DESTINATION ${package_directory})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/caliq-config-version.cmake
   DESTINATION ${package_directory})
+caliq_unite_by_folder(caliq_format_api)

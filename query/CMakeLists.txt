@@ -89,6 +89,8 @@ target_link_libraries(caliq_query
   PUBLIC caliq_calql caliq_format
   PRIVATE fmt::fmt-header-only PkgConfig::re2 PkgConfig::utf8proc Threads::Threads)
 
+caliq_unite_by_folder(caliq_query)
+
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 file(GLOB web_files CONFIGURE_DEPENDS output/web/*)
 caliq_embed(caliq_query query/output/markup.hpp ${web_files})

@@ -11,7 +11,8 @@ Pipeline::Pipeline(const Job& job, const Plan& plan, Stage& last)
   }
 }
 
-void Pipeline::run(const std::function<void(Stage& first)>& supply, const std::function<void()>& before_finish) {
+void Pipeline::run(const std::function<void(Stage& first)>& supply,
+                   const std::function<void()>& before_finish) {
   try {
     supply(*first_);
     check_expectations(job_, plan_);
@@ -19,7 +20,7 @@ void Pipeline::run(const std::function<void(Stage& first)>& supply, const std::f
     // The rest of the input is not needed, so nothing is known of what it lacks.
   }
   before_finish();
-first_->finish();
+  first_->finish();
 }
 
 }  // namespace caliq

@@ -14,7 +14,9 @@ class Pipeline {
 
   /// Calls `supply` to send records into the first stage, checks that the names in the query were
   /// among them, and finishes every stage.
-  void run(const std::function<void(Stage& first)>& supply, const std::function<void()>& before_finish = [] {});
+  void run(
+      const std::function<void(Stage& first)>& supply,
+      const std::function<void()>& before_finish = [] {});
 
  private:
   const Job& job_;

@@ -35,16 +35,8 @@ target_include_directories(caliq_recorder PUBLIC include)
 target_compile_definitions(caliq_recorder PRIVATE CALIQ_VERSION="${PROJECT_VERSION}")
 target_link_libraries(caliq_recorder PUBLIC caliq_query Threads::Threads ${CMAKE_DL_LIBS})
 
-# Its files are small and share large headers, so each folder compiles as one.
-set_target_properties(caliq_recorder PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
-  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
-get_target_property(sources caliq_recorder SOURCES)
-foreach(source IN LISTS sources)
-  string(REGEX MATCH "^(api|collect|config|core|output)" folder "${source}")
-  if(folder)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-  endif()
-endforeach()
+caliq_unite_by_folder(caliq_recorder recorder meters)
+set_target_properties(caliq_recorder PROPERTIES UNITY_BUILD ON)
 
 if(CALIQ_PAPI)
   find_path(PAPI_INCLUDE_DIR papi.h)

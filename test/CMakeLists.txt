@@ -19,11 +19,13 @@ target_compile_definitions(caliq_test_support PUBLIC
   CALIQ_TEST_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(caliq_test_support PUBLIC caliq_query GTest::gtest PRIVATE rapidcheck util)
 add_dependencies(caliq_test_support cali-query cali-stat)
+caliq_unite_by_folder(caliq_test_support)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
   calql/*_test.cpp format/*_test.cpp query/*_test.cpp recorder/*_test.cpp tools/*_test.cpp)
 add_executable(caliq_tests ${sources})
 target_link_libraries(caliq_tests PRIVATE caliq_test_support caliq::format GTest::gtest_main)
+caliq_unite_by_folder(caliq_tests)
 gtest_discover_tests(caliq_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 add_subdirectory(recorder)

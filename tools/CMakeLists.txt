@@ -23,3 +23,6 @@ endforeach()
 # Linked in, since loading the recorder would slow each start.
 target_sources(cali-query PRIVATE cali-query/self_profile.cpp)
 target_link_libraries(cali-query PRIVATE caliq_recorder)
+
+caliq_unite_by_folder(caliq_tool)
+caliq_unite_by_folder(cali-query)

@@ -48,6 +48,8 @@ BlockFinder::Found BlockFinder::next() {
     const bool is_whole =
         header && bytes_->available(offset_, header->block_size()) == header->block_size();
     const bool is_cut = header ? !is_whole && !salvages_ : is_cut_header(bytes);
+    if (is_cut && header && bytes_->available(find_next_header(offset_ + 1), 1) > 0)
+      throw damage(*name_, offset_, "a block is cut short, and more follows it");
     if (is_cut) {
       const bool ends_well =
           bytes.empty() && (!is_inside_file_ || found.follows_damage) && !bytes_->was_cut();

@@ -25,7 +25,7 @@ double from_key(Cell key) {
 using Chunk = std::vector<Cell>;
 
 /// A group's values, in no order. A batch's large chunk is handed on rather than copied.
-struct Values {
+struct KeptNumbers {
   Chunk own;
   std::vector<std::shared_ptr<const Chunk>> shared;
   std::vector<std::pair<std::uint64_t, std::size_t>> spilled;  ///< offsets and counts
@@ -42,7 +42,7 @@ class Percentiles final : public Accumulator {
 
   void update(const Operands& operands, std::span<const Stretch> stretches) override {
     for (const auto& [begin, end, group] : stretches) {
-      Values& values = groups_[group];
+      KeptNumbers& values = groups_[group];
       const bool is_large = end - begin >= smallest_shared_chunk;
       const auto large = is_large ? std::make_shared<Chunk>() : nullptr;
       Chunk& chunk = is_large ? *large : values.own;
@@ -72,8 +72,8 @@ class Percentiles final : public Accumulator {
     const auto& source = static_cast<const Percentiles&>(other);
     if (source.spill_) spill_ = source.spill_;  // only the job's totals spill, into one file
     for (const Merge& merge : merges) {
-      const Values& from = source.groups_[merge.from];
-      Values& into = groups_[merge.into];
+      const KeptNumbers& from = source.groups_[merge.from];
+      KeptNumbers& into = groups_[merge.into];
       into.own.insert(into.own.end(), from.own.begin(), from.own.end());
       into.shared.insert(into.shared.end(), from.shared.begin(), from.shared.end());
       into.spilled.insert(into.spilled.end(), from.spilled.begin(), from.spilled.end());
@@ -90,7 +90,7 @@ class Percentiles final : public Accumulator {
 
   /// NumPy's default method, in its arithmetic.
   [[nodiscard]] Parts finish(std::size_t group, double percent) const override {
-    const Values& values = groups_[group];
+    const KeptNumbers& values = groups_[group];
     if (values.count == 0) return {};
     const double place = static_cast<double>(values.count - 1) * (percent / 100);
     const double fraction = place - std::floor(place);
@@ -115,7 +115,7 @@ class Percentiles final : public Accumulator {
           {reinterpret_cast<const char*>(pending.data()), pending.size() * sizeof(Cell)});
       pending.clear();
     };
-    for (Values& values : groups_) {
+    for (KeptNumbers& values : groups_) {
       const std::uint64_t start = spill_->size;
       values.shared.push_back(std::make_shared<Chunk>(std::exchange(values.own, {})));
       for (const auto& chunk : std::exchange(values.shared, {})) {
@@ -131,7 +131,7 @@ class Percentiles final : public Accumulator {
   }
 
   template <class Visit>
-  void for_each_chunk(const Values& values, const Visit& visit) const {
+  void for_each_chunk(const KeptNumbers& values, const Visit& visit) const {
     visit(values.own);
     for (const auto& chunk : values.shared) visit(*chunk);
     Chunk part;
@@ -148,7 +148,7 @@ class Percentiles final : public Accumulator {
 
   /// The values with this rank and the next. Each pass counts the values by their next bits and
   /// narrows the range to one bucket, so they are never sorted, moved, or all in memory.
-  [[nodiscard]] std::pair<double, double> neighbours_at(const Values& values,
+  [[nodiscard]] std::pair<double, double> neighbours_at(const KeptNumbers& values,
                                                         std::uint64_t rank) const {
     Cell low = values.lowest;
     Cell span = values.highest - low;
@@ -192,7 +192,7 @@ class Percentiles final : public Accumulator {
 
   std::size_t memory_budget_;
   std::size_t bytes_ = 0;
-  std::vector<Values> groups_;
+  std::vector<KeptNumbers> groups_;
   std::shared_ptr<Spill> spill_;
 };
 

@@ -50,7 +50,9 @@ bool is_aggregate(const Term& term) {
   };
   return term.is_call && !is_globals(term) &&
          (!could_be_function(term) ||
-          (could_be_aggregate(term) && (term.arguments.size() == 1 || std::none_of(term.arguments.begin(), term.arguments.end(), holds_one))));
+          (could_be_aggregate(term) &&
+           (term.arguments.size() == 1 ||
+            std::none_of(term.arguments.begin(), term.arguments.end(), holds_one))));
 }
 
 bool has_aggregate(const Term& term, bool prefers_aggregates) {

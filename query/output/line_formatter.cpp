@@ -1,12 +1,16 @@
 #include "query/output/line_formatter.hpp"
 
+#include <algorithm>
 #include <deque>
 
 namespace caliq {
 
 class LineFormatter::LinePrinter final : public Printer {
  public:
-  explicit LinePrinter(LineFormatter& formatter) : formatter_(formatter) {}
+  explicit LinePrinter(LineFormatter& formatter)
+      : formatter_(formatter),
+        most_buffered_(std::clamp<std::size_t>(256 / formatter.context_.job.threads, 2, 30) << 20) {
+  }
 
   void print(const Slice& slice, Turn& turn) override {
     out_.clear();
@@ -18,7 +22,7 @@ class LineFormatter::LinePrinter final : public Printer {
       if (trimmed > 0 && slice.positions[i] < trimmed && out_.size() > before) {
         formatter_.trim(slice.positions[i], out_);
       }
-      if (out_.size() > most_buffered) {
+      if (out_.size() > most_buffered_) {
         turn.early_in_order(Gate::commit, [&] { formatter_.write(out_.view()); });
         out_.clear();
       }
@@ -27,9 +31,6 @@ class LineFormatter::LinePrinter final : public Printer {
   }
 
  private:
-  /// Lines may be thousands of times longer than what they were read from.
-  static constexpr std::size_t most_buffered = std::size_t{30} << 20;
-
   const LineTemplate& line_for(const Shape& shape) {
     if (const LineTemplate* known = by_shape_[shape.id]) return *known;
     // Where nearly every record has a shape of its own, keeping them all would hold the output.
@@ -46,6 +47,8 @@ class LineFormatter::LinePrinter final : public Printer {
   }
 
   LineFormatter& formatter_;
+  /// Lines may be thousands of times longer than what they were read from.
+  std::size_t most_buffered_;
   IdTable<const LineTemplate*> by_shape_;
   std::deque<std::pair<std::uint32_t, LineTemplate>> lines_;
   std::size_t weight_ = 0;

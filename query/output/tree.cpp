@@ -13,7 +13,7 @@
 namespace caliq {
 namespace {
 
-constexpr std::size_t default_column_width = 48;
+constexpr std::size_t default_path_width = 48;
 
 FormatNeeds tree_needs(const FormatArguments& arguments) {
   FormatNeeds needs{
@@ -42,7 +42,7 @@ class TreeFormatter final : public Formatter {
  public:
   explicit TreeFormatter(const FormatContext& context)
       : context_(context),
-        grid_({.max_width = context.arguments.number("column-width", default_column_width),
+        grid_({.max_width = context.arguments.number("column-width", default_path_width),
                .shows_all_levels = false,
                .aligns_addresses_right = true}) {
     const FormatNeeds needs = tree_needs(context.arguments);

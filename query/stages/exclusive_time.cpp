@@ -147,7 +147,8 @@ std::string_view unit_of(const Attribute& attribute) {
       unit = item->value.text();
   }
   const std::string_view name = attribute.name.text();
-  const bool counts_nanoseconds = name.ends_with(".ns") && name.find("scale#") == std::string_view::npos;
+  const bool counts_nanoseconds =
+      name.ends_with(".ns") && name.find("scale#") == std::string_view::npos;
   return unit.empty() && counts_nanoseconds ? "nsec" : unit;
 }
 

@@ -23,29 +23,39 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], display_width(printable(row[i])));
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], display_width(printable(row[i])));
   }
   std::string text;
   for (const auto& row : rows) {
     Buffer line;
-    for (std::size_t i = 0; i < row.size(); ++i) append_cell(line, printable(row[i]), widths[i] + 1, Align::left);
-    text.append("  ").append(line.view().substr(0, line.view().find_last_not_of(' ') + 1)).append("\n");
+    for (std::size_t i = 0; i < row.size(); ++i)
+      append_cell(line, printable(row[i]), widths[i] + 1, Align::left);
+    text.append("  ")
+        .append(line.view().substr(0, line.view().find_last_not_of(' ') + 1))
+        .append("\n");
   }
   return text;
 }
 
 std::string for_shell(const std::string& word) {
-  const auto is_plain = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view("./_-").find(c) != std::string_view::npos; };
+  const auto is_plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("./_-").find(c) != std::string_view::npos;
+  };
   if (std::all_of(word.begin(), word.end(), is_plain)) return word;
   std::string quoted = "'";
-  for (const char c : printable(word)) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  for (const char c : printable(word))
+    quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
   return quoted + '\'';
 }
 
 class Description {
  public:
   explicit Description(Catalog& catalog)
-      : time_(catalog), rank_(time_.rank), paths_(catalog, [](const Attribute& attribute) { return attribute.is(property::nested); }) {
+      : time_(catalog),
+        rank_(time_.rank),
+        paths_(catalog, [](const Attribute& attribute) { return attribute.is(property::nested); }) {
     for (const char* name : thread_names) thread_lookups_.emplace_back(catalog.edit().name(name));
   }
 
@@ -62,30 +72,48 @@ class Description {
 
   std::string text(const std::string& inputs) {
     const auto globals = survey_globals(runs_);
-    const auto global = [&](std::string_view name) { return globals.contains(name) ? to_string(globals.at(name).distinct.back()) : ""; };
-    std::vector<std::vector<std::string>> facts{{"Kind", kind(global("cali.channel"), !global("spot.format.version").empty())},
-                                                {"Runs", std::to_string(runs_.size())}, {"Records", std::to_string(records_)}};
-    const std::string world = !global("mpi.world.size").empty() ? global("mpi.world.size") : global("jobsize");
-    if (!ranks_.empty()) facts.push_back({"Ranks", std::to_string(ranks_.size()) + (world.empty() ? "" : " of " + world)});
-    if (ranks_.empty()) facts.push_back({"Ranks", world.empty() ? "not recorded" : (runs_.size() > 1 ? "up to " : "") + world + ", not told apart"});
-    facts.push_back({"Threads", threads_.empty() ? "not recorded" : std::to_string(threads_.size())});
-    facts.push_back({"Regions", regions_ == 0 ? "none" : fmt::format("{}, up to {} deep", regions_, depth_)});
+    const auto global = [&](std::string_view name) {
+      return globals.contains(name) ? to_string(globals.at(name).distinct.back()) : "";
+    };
+    std::vector<std::vector<std::string>> facts{
+        {"Kind", kind(global("cali.channel"), !global("spot.format.version").empty())},
+        {"Runs", std::to_string(runs_.size())},
+        {"Records", std::to_string(records_)}};
+    const std::string world =
+        !global("mpi.world.size").empty() ? global("mpi.world.size") : global("jobsize");
+    if (!ranks_.empty())
+      facts.push_back(
+          {"Ranks", std::to_string(ranks_.size()) + (world.empty() ? "" : " of " + world)});
+    if (ranks_.empty())
+      facts.push_back({"Ranks", world.empty() ? "not recorded"
+                                              : (runs_.size() > 1 ? "up to " : "") + world +
+                                                    ", not told apart"});
+    facts.push_back(
+        {"Threads", threads_.empty() ? "not recorded" : std::to_string(threads_.size())});
+    facts.push_back(
+        {"Regions", regions_ == 0 ? "none" : fmt::format("{}, up to {} deep", regions_, depth_)});
     if (!time_source_.empty()) facts.push_back({"time", time_source_});
 
     std::vector<std::vector<std::string>> values;
     for (const auto& [name, found] : globals) {
       const auto brief = [](Value value) { return shorten(printable(to_string(value)), 60); };
       const std::vector<Value>& distinct = found.distinct;
-      values.push_back({std::string(name), distinct.size() == 1 ? brief(distinct.front()) : fmt::format("{} values, from {} to {}", distinct.size(), brief(distinct.front()), brief(distinct.back()))});
+      values.push_back(
+          {std::string(name), distinct.size() == 1
+                                  ? brief(distinct.front())
+                                  : fmt::format("{} values, from {} to {}", distinct.size(),
+                                                brief(distinct.front()), brief(distinct.back()))});
     }
-    return fmt::format("Contents\n{}\nMetrics\n{}\nGlobals\n{}\nStart with\n  cali-query {}{}\n", aligned(facts), metrics_.empty() ? "  none\n" : aligned(metric_rows()),
+    return fmt::format("Contents\n{}\nMetrics\n{}\nGlobals\n{}\nStart with\n  cali-query {}{}\n",
+                       aligned(facts), metrics_.empty() ? "  none\n" : aligned(metric_rows()),
                        values.empty() ? "  none\n" : aligned(values), first_query(), inputs);
   }
 
  private:
   struct Metric {
     const Attribute* attribute = nullptr;
-    std::array<std::unique_ptr<Accumulator>, 2> range{make_accumulator(StateKind::minimum), make_accumulator(StateKind::maximum)};
+    std::array<std::unique_ptr<Accumulator>, 2> range{make_accumulator(StateKind::minimum),
+                                                      make_accumulator(StateKind::maximum)};
   };
 
   void add(Batch& batch, const Segment& segment) {
@@ -98,12 +126,14 @@ class Description {
     const auto note_distinct = [&](Lookup& lookup, boost::unordered_flat_set<Cell>& seen) {
       const Column column = lookup.column(segment, batch.arena);
       for (std::size_t i = 0; column && i < segment.size; ++i) {
-        if (i == 0 || column.cells[i] != column.cells[i - 1]) seen.insert(is_text(column.type) ? hash_bytes(column[i].text()) : column.cells[i]);
+        if (i == 0 || column.cells[i] != column.cells[i - 1])
+          seen.insert(is_text(column.type) ? hash_bytes(column[i].text()) : column.cells[i]);
       }
       return static_cast<bool>(column);
     };
     note_distinct(rank_, ranks_);
-    std::ignore = std::any_of(thread_lookups_.begin(), thread_lookups_.end(), [&](Lookup& lookup) { return note_distinct(lookup, threads_); });
+    std::ignore = std::any_of(thread_lookups_.begin(), thread_lookups_.end(),
+                              [&](Lookup& lookup) { return note_distinct(lookup, threads_); });
     if (time_source_.empty()) note_time(shape);
     for (std::size_t slot = 0; slot < shape.columns.size(); ++slot) {
       const Attribute& attribute = *shape.columns[slot];
@@ -121,31 +151,42 @@ class Description {
   void note_time(const Shape& shape) {
     std::size_t slot = 0;
     if (const TimePlan::Source* source = time_.find(shape, slot)) {
-      time_source_ = fmt::format("exclusive seconds, {} {}", source->is_inclusive ? "derived from" : "from", source->name.text());
+      time_source_ =
+          fmt::format("exclusive seconds, {} {}", source->is_inclusive ? "derived from" : "from",
+                      source->name.text());
     } else if (Lookup(time_.time).slot(shape) != Lookup::no_slot) {
       time_source_ = "stored under that name";
     }
   }
 
   [[nodiscard]] std::string kind(const std::string& channel, bool is_spot) const {
-    const char* what = records_ == 0 ? "no records" : has_events_ ? "event trace" : is_spot ? "spot profile" : regions_ > 0 ? "region profile" : "records";
-    return fmt::format("{}{}{}", what, channel.empty() ? "" : " from the recipe " + channel, is_compact_ ? ", compact" : "");
+    const char* what = records_ == 0  ? "no records"
+                       : has_events_  ? "event trace"
+                       : is_spot      ? "spot profile"
+                       : regions_ > 0 ? "region profile"
+                                      : "records";
+    return fmt::format("{}{}{}", what, channel.empty() ? "" : " from the recipe " + channel,
+                       is_compact_ ? ", compact" : "");
   }
 
   [[nodiscard]] std::vector<std::vector<std::string>> metric_rows() const {
     std::vector<std::vector<std::string>> rows{{"name", "unit", "min", "max", "alias"}};
     for (const auto& [rank, metric] : metrics_) {
       const Attribute& attribute = *metric.attribute;
-      rows.push_back({std::string(attribute.name.text()), std::string(unit_of(attribute)), to_string(metric.range[0]->finish(0, 0)[0]),
-                      to_string(metric.range[1]->finish(0, 0)[0]), std::string(attribute.alias.text())});
+      rows.push_back({std::string(attribute.name.text()), std::string(unit_of(attribute)),
+                      to_string(metric.range[0]->finish(0, 0)[0]),
+                      to_string(metric.range[1]->finish(0, 0)[0]),
+                      std::string(attribute.alias.text())});
     }
     return rows;
   }
 
   [[nodiscard]] std::string first_query() const {
-    if (!time_source_.empty() && regions_ > 0) return "-q 'select sum(time), inclusive_sum(time) format tree'";
+    if (!time_source_.empty() && regions_ > 0)
+      return "-q 'select sum(time), inclusive_sum(time) format tree'";
     if (metrics_.empty() || regions_ == 0) return "-q 'limit 20 format table'";
-    const std::string metric = calql::spell({std::string(metrics_.begin()->second.attribute->name.text())});
+    const std::string metric =
+        calql::spell({std::string(metrics_.begin()->second.attribute->name.text())});
     return "-q " + for_shell("select count(), sum(" + metric + ") format tree");
   }
 
@@ -171,7 +212,8 @@ class Description {
 void print_description(std::vector<Input> inputs, Output& output, const ReadOptions& options) {
   constexpr std::size_t most_named = 3;
   std::string names = inputs.size() > most_named ? " FILE..." : "";
-  for (std::size_t i = 0; i < inputs.size() && inputs.size() <= most_named; ++i) names += inputs[i].file ? "" : ' ' + for_shell(inputs[i].name);
+  for (std::size_t i = 0; i < inputs.size() && inputs.size() <= most_named; ++i)
+    names += inputs[i].file ? "" : ' ' + for_shell(inputs[i].name);
   Catalog catalog;
   Description description(catalog);
   Visit look([&](Batch& batch) { description.add(batch); });

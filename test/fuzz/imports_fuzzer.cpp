@@ -18,8 +18,11 @@ std::string records_of(const std::string& text, const TraceEventSizes& sizes) {
   std::string records;
   const auto add = [&](const PlainRecord& record) { records += describe(record) + '\n'; };
   try {
-    const auto reader = open_trace_event_reader("in", open_bytes(memory_input("in", text)), request, sizes);
-    for_each_record(*reader, catalog, request, [&](const PlainRecord& record, const PlainRecord&) { add(record); }, add);
+    const auto reader =
+        open_trace_event_reader("in", open_bytes(memory_input("in", text)), request, sizes);
+    for_each_record(
+        *reader, catalog, request,
+        [&](const PlainRecord& record, const PlainRecord&) { add(record); }, add);
   } catch (const Error&) {
     return "refused\n";
   }
@@ -28,7 +31,8 @@ std::string records_of(const std::string& text, const TraceEventSizes& sizes) {
 
 void check(const std::string& text) {
   if (looks_like_json(text)) {
-    require_same(records_of(text, {.buffer_bytes = 3 + text.size() % 13, .events_in_chunk = 2}), records_of(text, {}), "in small parts");
+    require_same(records_of(text, {.buffer_bytes = 3 + text.size() % 13, .events_in_chunk = 2}),
+                 records_of(text, {}), "in small parts");
   }
   for (const char* query : {"format trace", "format html", "format flamegraph"}) {
     try {

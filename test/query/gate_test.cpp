@@ -15,7 +15,8 @@ constexpr int comparisons = 300;
 
 class Simulation {
  public:
-  /// In how many comparisons some region of the first `watched` is reported. The first is `slowdown` slower.
+  /// In how many comparisons some region of the first `watched` is reported. The first is
+  /// `slowdown` slower.
   int count_alarms(double threshold, double slowdown, std::size_t watched) {
     int alarms = 0;
     for (int i = 0; i < comparisons; ++i) {

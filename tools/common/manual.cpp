@@ -16,7 +16,9 @@ std::vector<std::string> spellings(const CLI::Option& option) {
 }
 
 std::vector<const CLI::Option*> shown_options(const CLI::App& app) {
-  return app.get_options([](const CLI::Option* option) { return option->nonpositional() && !option->get_group().empty(); });
+  return app.get_options([](const CLI::Option* option) {
+    return option->nonpositional() && !option->get_group().empty();
+  });
 }
 
 std::string roff(std::string_view text) {
@@ -31,17 +33,23 @@ std::string roff(std::string_view text) {
 }  // namespace
 
 std::string manual_page(const CLI::App& app, const std::string& appendix) {
-  std::string page = fmt::format(
-      ".TH {0} 1 \"\" \"caliq " CALIQ_VERSION "\" \"User Commands\"\n.SH NAME\n{0} \\- {1}\n"
-      ".SH SYNOPSIS\n.B {0}\n[\\fIOPTION\\fR]... [\\fIFILE\\fR | \\fIDIRECTORY\\fR | \\-]...\n.SH OPTIONS\n",
-      roff(app.get_name()), roff(app.get_description()));
+  std::string page = fmt::format(".TH {0} 1 \"\" \"caliq " CALIQ_VERSION
+                                 "\" \"User Commands\"\n.SH NAME\n{0} \\- {1}\n"
+                                 ".SH SYNOPSIS\n.B {0}\n[\\fIOPTION\\fR]... [\\fIFILE\\fR | "
+                                 "\\fIDIRECTORY\\fR | \\-]...\n.SH OPTIONS\n",
+                                 roff(app.get_name()), roff(app.get_description()));
   std::string group;
   for (const CLI::Option* option : shown_options(app)) {
-    if (std::exchange(group, option->get_group()) != option->get_group() && group != "Options") page += ".SS " + roff(group) + '\n';
-    page += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(fmt::format("{}", fmt::join(spellings(*option), ", "))),
-                        option->get_expected_max() > 0 ? roff(option->get_type_name()) : "", roff(option->get_description()));
+    if (std::exchange(group, option->get_group()) != option->get_group() && group != "Options")
+      page += ".SS " + roff(group) + '\n';
+    page += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n",
+                        roff(fmt::format("{}", fmt::join(spellings(*option), ", "))),
+                        option->get_expected_max() > 0 ? roff(option->get_type_name()) : "",
+                        roff(option->get_description()));
   }
-  page += ".SH EXIT STATUS\n0 for success, 1 if a comparison found a regression, and 2 for any error.\n";
+  page +=
+      ".SH EXIT STATUS\n0 for success, 1 if a comparison found a regression, and 2 for any "
+      "error.\n";
   return appendix.empty() ? page : page + ".SH CALQL\n.nf\n" + roff(appendix) + ".fi\n";
 }
 
@@ -49,7 +57,9 @@ std::string bash_completion(const CLI::App& app) {
   std::vector<std::string> all;
   std::vector<std::string> without_files{"--threads"};
   for (const CLI::Option* option : shown_options(app)) {
-    const bool takes_no_file = option->get_expected_max() > 0 && option->get_type_name() != "FILE" && option->get_type_name() != "PATH";
+    const bool takes_no_file = option->get_expected_max() > 0 &&
+                               option->get_type_name() != "FILE" &&
+                               option->get_type_name() != "PATH";
     for (const std::string& name : spellings(*option)) {
       all.push_back(name);
       if (takes_no_file && name != "--threads") without_files.push_back(name);
@@ -57,7 +67,8 @@ std::string bash_completion(const CLI::App& app) {
   }
   std::string function = '_' + app.get_name();
   std::replace(function.begin(), function.end(), '-', '_');
-  return fmt::format(R"(# Bash completion for {0}. Where this offers nothing, file names are completed.
+  return fmt::format(
+      R"(# Bash completion for {0}. Where this offers nothing, file names are completed.
 {1}() {{
   local word=$2 previous=$3
   COMPREPLY=()
@@ -67,7 +78,8 @@ std::string bash_completion(const CLI::App& app) {
   if [[ $word == -* ]]; then mapfile -t COMPREPLY < <(compgen -W '{3}' -- "$word"); fi
 }}
 complete -o default -F {1} {0}
-)", app.get_name(), function, fmt::join(without_files, "|"), fmt::join(all, " "));
+)",
+      app.get_name(), function, fmt::join(without_files, "|"), fmt::join(all, " "));
 }
 
 }  // namespace caliq
