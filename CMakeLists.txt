@@ -5,6 +5,7 @@ option(CALIQ_TESTS "Build the tests; needs GoogleTest and RapidCheck" OFF)
 option(CALIQ_BENCHMARKS "Build the benchmarks; needs Google Benchmark" OFF)
 option(CALIQ_FUZZERS "Build the libFuzzer targets; needs clang" OFF)
 option(CALIQ_PAPI "Take counters from PAPI, if it is found" ON)
+option(CALIQ_UNITY "Compile each folder as one unit; quicker from nothing, slower after an edit" OFF)
 option(CALIQ_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 set(CALIQ_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")
 

@@ -48,13 +48,9 @@ BlockFinder::Found BlockFinder::next() {
     const bool is_whole =
         header && bytes_->available(offset_, header->block_size()) == header->block_size();
     const bool is_cut = header ? !is_whole && !salvages_ : is_cut_header(bytes);
-    if (is_cut && header && bytes_->available(find_next_header(offset_ + 1), 1) > 0)
-      throw damage(*name_, offset_, "a block is cut short, and more follows it");
     if (is_cut) {
-      const bool ends_well =
-          bytes.empty() && (!is_inside_file_ || found.follows_damage) && !bytes_->was_cut();
-      if (!ends_well) warn_of_cut(found);
-      found.starts_file = true;
+ reach_end(found, bytes, header.has_value());
+ found.starts_file = true;
       return found;
     }
     if (!is_whole || (!is_inside_file_ && !found.follows_damage) ||
@@ -72,6 +68,13 @@ BlockFinder::Found BlockFinder::next() {
     found.header = header;
     return found;
   }
+}
+
+void BlockFinder::reach_end(Found& found, std::string_view rest, bool is_in_block) const {
+  if (is_in_block && bytes_->available(find_next_header(offset_ + 1), 1) > 0)
+    throw damage(*name_, offset_, "a block is cut short, and more follows it");
+  const bool ends_well = rest.empty() && (!is_inside_file_ || found.follows_damage) && !bytes_->was_cut();
+  if (!ends_well) warn_of_cut(found);
 }
 
 bool BlockFinder::is_intact(const BlockHeader& header) const {

@@ -35,7 +35,8 @@ class BlockFinder {
   [[nodiscard]] bool is_intact(const BlockHeader& header) const;
   void skip_damage(Found& found, std::string_view bytes);
   [[nodiscard]] std::uint64_t find_next_header(std::uint64_t from) const;
-  void warn_of_cut(Found& found) const;
+  void reach_end(Found& found, std::string_view rest, bool is_in_block) const;
+void warn_of_cut(Found& found) const;
 
   const std::string* name_;
   Bytes* bytes_;

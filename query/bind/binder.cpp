@@ -20,6 +20,14 @@ bool any(const Items& items, const Predicate& predicate) {
   return std::any_of(items.begin(), items.end(), predicate);
 }
 
+/// Some aggregates share their name with a function, which would hide the mistake.
+void refuse_aggregates_in(const calql::Condition& condition) {
+  const Term& subject = condition.subject;
+  if (subject.is_call && subject.arguments.size() == 1 && could_be_aggregate(subject))
+    reject(subject.word, "WHERE tests each record; to test an aggregate, use HAVING");
+  for (const calql::Condition& part : condition.parts) refuse_aggregates_in(part);
+}
+
 /// What is known of the records that come into a query, or out of it.
 struct Flow {
   bool is_raw = true;        ///< they still have every column of the inputs
@@ -53,8 +61,9 @@ class QueryBinder {
   Flow bind() {
     find_shown_items();
     const std::vector<const calql::Let*> late_lets = bind_lets();
-    for (const calql::Condition& condition : query_.where)
-      before_.plan.filter.parts.push_back(before_.test(condition));
+    for (const calql::Condition& condition : query_.where) {
+      refuse_aggregates_in(condition);
+      before_.plan.filter.parts.push_back(before_.test(condition)); }
     selection_.is_aggregated = !late_lets.empty() || aggregates_anything();
     if (selection_.is_aggregated) bind_aggregation();
     for (const calql::Let* let : late_lets) bind_let(*let, after_);
@@ -226,7 +235,20 @@ class QueryBinder {
     const Name name = scope_.name(text);
     if (contains(aggregation_.result_names(), name) || query_.pivot || run_columns_)
       scope_.exempt(name);
-    return selection_.is_aggregated ? name : scope_.read(text, use);
+    if (!selection_.is_aggregated) return scope_.read(text, use);
+    if (is_only_an_operand(text)) {
+      add_once(plan_.warnings, fmt::format("{0} is aggregated away, so no result has it; name an aggregate, such as sum({0})", text));
+    }
+    return name;
+  }
+
+  [[nodiscard]] bool is_only_an_operand(const std::string& text) const {
+    const GroupKeys& keys = aggregation_.plan.keys;
+    const auto takes_it = [&](const SelectItem& item) {
+      return is_aggregate(item.term) && any(item.term.arguments, [&](const Term& argument) { return !argument.is_call && argument.word.text == text; });
+    };
+    const Name name = scope_.name(text);
+    return any(query_.select, takes_it) && !keys.all_nodes && !contains(keys.names, name) && !contains(aggregation_.result_names(), name) && !contains(late_names_, text);
   }
 
   Name shown_name(const std::string& text) {
@@ -270,8 +292,9 @@ class QueryBinder {
     const bool is_key =
         term.is_call && contains(aggregation_.plan.keys.names, scope_.name(step_name(term)));
     const Name name = (is_key ? before_ : after_).name_of(term);
-    scope_.expect(std::string(name.text()));
-    return {name, key.is_descending, !scope_.is_defined(name)};
+    if (query_.pivot && any(pivot_values_, [&](const Shown& value) { return value.name == name; }))
+      reject(term.word, "PIVOT spreads this over its columns; order by one of those, or by a key");
+    scope_.expect(std::string(name.text())); return {name, key.is_descending, !scope_.is_defined(name)};
   }
 
   void hide_what_was_not_asked_for() {

@@ -56,12 +56,16 @@ Expectation* Scope::expect(const std::string& text, std::vector<Name> alternativ
     return is_defined(name) || contains(exempt_, name) || name.text() == "file" ||
            name.text() == "time";
   };
+  const auto is_of_time = [](const Expectation& expectation) { return expectation.name == "time"; };
+  const auto of_time = std::find_if(plan_.expectations.begin(), plan_.expectations.end(), is_of_time);
+  if (text == "time" && of_time != plan_.expectations.end()) return &*of_time;
   if (std::any_of(alternatives.begin(), alternatives.end(), is_given)) return nullptr;
   return &plan_.expectations.emplace_back(Expectation{text, std::move(alternatives)});
 }
 
 void check_expectations(const Job& job, const Plan& plan) {
-  if (plan.expectations.empty()) return;
+  for (const std::string& warning : plan.warnings) job.warn(warning);
+if (plan.expectations.empty()) return;
   std::map<std::string_view, Type> known;
   for (const Attribute* attribute : job.catalog.edit().attributes()) {
     known[attribute->name.text()] = attribute->type;
@@ -82,7 +86,7 @@ void check_expectations(const Job& job, const Plan& plan) {
       warn_once(fmt::format("no input has an attribute {}{}{}", name,
                             is_aggregated ? ", only results that cannot stand in for it" : "",
                             calql::suggestion(name, candidates)));
-    } else if (compared_with && is_number(known[name])) {
+    } else if (compared_with && (known.contains(name) ? is_number(known[name]) : name == "time")) {
       warn_once(fmt::format("{} holds numbers, but is compared with {}", name, *compared_with));
     }
   }

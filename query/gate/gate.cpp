@@ -19,8 +19,8 @@ namespace caliq {
 namespace {
 
 /// In the order in which rows are printed.
-enum class Status : std::uint8_t { regression, slower, appeared, vanished, faster, same, ignored };
-constexpr std::array status_names{"regression", "slower", "appeared", "vanished",
+enum class Status : std::uint8_t { regression, inconclusive, slower, appeared, vanished, faster, same, ignored };
+constexpr std::array status_names{"regression", "inconclusive", "slower", "appeared", "vanished",
                                   "faster",     "",       "too small"};
 
 struct Row {
@@ -54,7 +54,8 @@ std::vector<Row> pair_up(Side& before, Side& after) {
 
 Status judge(const Change& change, const GateOptions& gate) {
   if (gate.fail_above && is_regression(change, *gate.fail_above)) return Status::regression;
-  if (!change.interval) return Status::same;
+  if (gate.fail_above && change.estimate > *gate.fail_above) return Status::inconclusive;
+if (!change.interval) return Status::same;
   if (change.interval->low > 0) return Status::slower;
   return change.interval->high < 0 ? Status::faster : Status::same;
 }
@@ -147,7 +148,7 @@ std::vector<std::string> differing_globals(const Side& before, const Side& after
     const bool is_incidental =
         std::max(old_values.distinct.size(), new_values.distinct.size()) > 1 &&
         varies(old_values) && varies(new_values);
-    if (is_incidental || std::equal(old_values.distinct.begin(), old_values.distinct.end(),
+    if (is_incidental || name.starts_with("starttime") || std::equal(old_values.distinct.begin(), old_values.distinct.end(),
                                     new_values.distinct.begin(), new_values.distinct.end(), same))
       continue;
     notes.push_back(fmt::format("the global {} differs: {} in the baseline, {} now", name,
@@ -166,6 +167,44 @@ Record describe_comparison(Catalog& catalog, std::string_view metric,
   const Node* globals =
       add(add(nullptr, "metric", metric), "notes", fmt::format("{}", fmt::join(notes, "\n")));
   return {&editor.shape({&globals, 1}, {}), nullptr};
+}
+
+/// A run that was killed, or gave up, would pass for a fast one. If no run closes all its regions,
+/// that is just how the program is written.
+void require_finished_runs(const Side& before, const Side& after) {
+  const Run* unfinished = nullptr;
+  bool has_finished = false;
+  for (const Side* side : {&before, &after}) {
+    for (const Run& run : side->runs) {
+      bool is_open = false;
+      if (run.globals.shape != nullptr) {
+        run.globals.for_each_entry([&](const Attribute& attribute, Value) { is_open |= attribute.name.text() == "caliq.unclosed"; });
+      }
+      has_finished |= !is_open;
+      if (is_open && unfinished == nullptr) unfinished = &run;
+    }
+  }
+  if (unfinished != nullptr && has_finished) {
+    throw Error(std::string(unfinished->file.text()), "this run ended inside a region, unlike others; a comparison needs complete data");
+  }
+}
+
+std::string verdict(std::span<const Row> rows, double threshold) {
+  const auto count = [&](Status status) { return std::count_if(rows.begin(), rows.end(), [&](const Row& row) { return row.status == status; }); };
+  const std::string text = fmt::format("{} regressed by more than {:g}%", count(Status::regression), 100 * threshold);
+  const auto unclear = count(Status::inconclusive);
+  return unclear == 0 ? text : fmt::format("{}, and {} may have, but the runs are too few or too noisy to tell", text, unclear);
+}
+
+/// It shows what a renamed region hides.
+std::string total_change(std::span<const Row> rows) {
+  double before = 0;
+  double after = 0;
+  for (const Row& row : rows) {
+    before += row.before.median;
+    after += row.after.median;
+  }
+  return fmt::format("the medians of all regions add up to {:.4g} in the baseline, and {:.4g} now", before, after);
 }
 
 /// Splits the clauses into those for the records, and those for the rows.
@@ -202,10 +241,9 @@ bool compare_runs(const calql::Query& query, std::vector<Input> baseline,
   }
   Side before = measure_side(reading, for_records, gate.metric, std::move(baseline), options.read);
   Side after = measure_side(reading, for_records, gate.metric, std::move(candidate), options.read);
-  std::vector<Row> rows = pair_up(before, after);
+  require_finished_runs(before, after);
+std::vector<Row> rows = pair_up(before, after);
   const std::size_t tested = judge_all(rows, gate);
-  const auto regressions = std::count_if(
-      rows.begin(), rows.end(), [](const Row& row) { return row.status == Status::regression; });
   std::vector<std::string> notes = differing_globals(before, after);
   if (before.runs.size() == 1 && after.runs.size() == 1) {
     notes.emplace_back(
@@ -214,9 +252,8 @@ bool compare_runs(const calql::Query& query, std::vector<Input> baseline,
   }
   const std::string compared = fmt::format("{} of {} regions, in {} and {} runs", gate.metric,
                                            tested, before.runs.size(), after.runs.size());
-  notes.push_back(gate.fail_above ? fmt::format("compared {}: {} rose by more than {:g}%", compared,
-                                                regressions, 100 * *gate.fail_above)
-                                  : "compared " + compared);
+  notes.push_back(total_change(rows));
+  notes.push_back("compared " + compared + (gate.fail_above ? ": " + verdict(rows, *gate.fail_above) : ""));
 
   Table table = make_table(catalog, rows);
   table.globals = describe_comparison(catalog, gate.metric, notes);
@@ -227,7 +264,7 @@ bool compare_runs(const calql::Query& query, std::vector<Input> baseline,
   }
 
   std::for_each(notes.begin(), notes.end(), gate.note);
-  return regressions > 0;
+  return rows.front().status == Status::regression;
 }
 
 std::string explain_comparison(const calql::Query& query, const std::string& output_path,
