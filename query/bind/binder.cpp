@@ -63,7 +63,8 @@ class QueryBinder {
     const std::vector<const calql::Let*> late_lets = bind_lets();
     for (const calql::Condition& condition : query_.where) {
       refuse_aggregates_in(condition);
-      before_.plan.filter.parts.push_back(before_.test(condition)); }
+      before_.plan.filter.parts.push_back(before_.test(condition));
+    }
     selection_.is_aggregated = !late_lets.empty() || aggregates_anything();
     if (selection_.is_aggregated) bind_aggregation();
     for (const calql::Let* let : late_lets) bind_let(*let, after_);
@@ -237,7 +238,11 @@ class QueryBinder {
       scope_.exempt(name);
     if (!selection_.is_aggregated) return scope_.read(text, use);
     if (is_only_an_operand(text)) {
-      add_once(plan_.warnings, fmt::format("{0} is aggregated away, so no result has it; name an aggregate, such as sum({0})", text));
+      add_once(
+          plan_.warnings,
+          fmt::format(
+              "{0} is aggregated away, so no result has it; name an aggregate, such as sum({0})",
+              text));
     }
     return name;
   }
@@ -245,10 +250,13 @@ class QueryBinder {
   [[nodiscard]] bool is_only_an_operand(const std::string& text) const {
     const GroupKeys& keys = aggregation_.plan.keys;
     const auto takes_it = [&](const SelectItem& item) {
-      return is_aggregate(item.term) && any(item.term.arguments, [&](const Term& argument) { return !argument.is_call && argument.word.text == text; });
+      return is_aggregate(item.term) && any(item.term.arguments, [&](const Term& argument) {
+               return !argument.is_call && argument.word.text == text;
+             });
     };
     const Name name = scope_.name(text);
-    return any(query_.select, takes_it) && !keys.all_nodes && !contains(keys.names, name) && !contains(aggregation_.result_names(), name) && !contains(late_names_, text);
+    return any(query_.select, takes_it) && !keys.all_nodes && !contains(keys.names, name) &&
+           !contains(aggregation_.result_names(), name) && !contains(late_names_, text);
   }
 
   Name shown_name(const std::string& text) {
@@ -294,7 +302,8 @@ class QueryBinder {
     const Name name = (is_key ? before_ : after_).name_of(term);
     if (query_.pivot && any(pivot_values_, [&](const Shown& value) { return value.name == name; }))
       reject(term.word, "PIVOT spreads this over its columns; order by one of those, or by a key");
-    scope_.expect(std::string(name.text())); return {name, key.is_descending, !scope_.is_defined(name)};
+    scope_.expect(std::string(name.text()));
+    return {name, key.is_descending, !scope_.is_defined(name)};
   }
 
   void hide_what_was_not_asked_for() {

@@ -19,9 +19,18 @@ namespace caliq {
 namespace {
 
 /// In the order in which rows are printed.
-enum class Status : std::uint8_t { regression, inconclusive, slower, appeared, vanished, faster, same, ignored };
-constexpr std::array status_names{"regression", "inconclusive", "slower", "appeared", "vanished",
-                                  "faster",     "",       "too small"};
+enum class Status : std::uint8_t {
+  regression,
+  inconclusive,
+  slower,
+  appeared,
+  vanished,
+  faster,
+  same,
+  ignored
+};
+constexpr std::array status_names{"regression", "inconclusive", "slower", "appeared",
+                                  "vanished",   "faster",       "",       "too small"};
 
 struct Row {
   const Node* path;
@@ -55,7 +64,7 @@ std::vector<Row> pair_up(Side& before, Side& after) {
 Status judge(const Change& change, const GateOptions& gate) {
   if (gate.fail_above && is_regression(change, *gate.fail_above)) return Status::regression;
   if (gate.fail_above && change.estimate > *gate.fail_above) return Status::inconclusive;
-if (!change.interval) return Status::same;
+  if (!change.interval) return Status::same;
   if (change.interval->low > 0) return Status::slower;
   return change.interval->high < 0 ? Status::faster : Status::same;
 }
@@ -148,8 +157,9 @@ std::vector<std::string> differing_globals(const Side& before, const Side& after
     const bool is_incidental =
         std::max(old_values.distinct.size(), new_values.distinct.size()) > 1 &&
         varies(old_values) && varies(new_values);
-    if (is_incidental || name.starts_with("starttime") || std::equal(old_values.distinct.begin(), old_values.distinct.end(),
-                                    new_values.distinct.begin(), new_values.distinct.end(), same))
+    if (is_incidental || name.starts_with("starttime") ||
+        std::equal(old_values.distinct.begin(), old_values.distinct.end(),
+                   new_values.distinct.begin(), new_values.distinct.end(), same))
       continue;
     notes.push_back(fmt::format("the global {} differs: {} in the baseline, {} now", name,
                                 list_values(old_values), list_values(new_values)));
@@ -178,22 +188,32 @@ void require_finished_runs(const Side& before, const Side& after) {
     for (const Run& run : side->runs) {
       bool is_open = false;
       if (run.globals.shape != nullptr) {
-        run.globals.for_each_entry([&](const Attribute& attribute, Value) { is_open |= attribute.name.text() == "caliq.unclosed"; });
+        run.globals.for_each_entry([&](const Attribute& attribute, Value) {
+          is_open |= attribute.name.text() == "caliq.unclosed";
+        });
       }
       has_finished |= !is_open;
       if (is_open && unfinished == nullptr) unfinished = &run;
     }
   }
   if (unfinished != nullptr && has_finished) {
-    throw Error(std::string(unfinished->file.text()), "this run ended inside a region, unlike others; a comparison needs complete data");
+    throw Error(std::string(unfinished->file.text()),
+                "this run ended inside a region, unlike others; a comparison needs complete data");
   }
 }
 
 std::string verdict(std::span<const Row> rows, double threshold) {
-  const auto count = [&](Status status) { return std::count_if(rows.begin(), rows.end(), [&](const Row& row) { return row.status == status; }); };
-  const std::string text = fmt::format("{} regressed by more than {:g}%", count(Status::regression), 100 * threshold);
+  const auto count = [&](Status status) {
+    return std::count_if(rows.begin(), rows.end(),
+                         [&](const Row& row) { return row.status == status; });
+  };
+  const std::string text =
+      fmt::format("{} regressed by more than {:g}%", count(Status::regression), 100 * threshold);
   const auto unclear = count(Status::inconclusive);
-  return unclear == 0 ? text : fmt::format("{}, and {} may have, but the runs are too few or too noisy to tell", text, unclear);
+  return unclear == 0
+             ? text
+             : fmt::format("{}, and {} may have, but the runs are too few or too noisy to tell",
+                           text, unclear);
 }
 
 /// It shows what a renamed region hides.
@@ -204,7 +224,8 @@ std::string total_change(std::span<const Row> rows) {
     before += row.before.median;
     after += row.after.median;
   }
-  return fmt::format("the medians of all regions add up to {:.4g} in the baseline, and {:.4g} now", before, after);
+  return fmt::format("the medians of all regions add up to {:.4g} in the baseline, and {:.4g} now",
+                     before, after);
 }
 
 /// Splits the clauses into those for the records, and those for the rows.
@@ -242,7 +263,7 @@ bool compare_runs(const calql::Query& query, std::vector<Input> baseline,
   Side before = measure_side(reading, for_records, gate.metric, std::move(baseline), options.read);
   Side after = measure_side(reading, for_records, gate.metric, std::move(candidate), options.read);
   require_finished_runs(before, after);
-std::vector<Row> rows = pair_up(before, after);
+  std::vector<Row> rows = pair_up(before, after);
   const std::size_t tested = judge_all(rows, gate);
   std::vector<std::string> notes = differing_globals(before, after);
   if (before.runs.size() == 1 && after.runs.size() == 1) {
@@ -253,7 +274,8 @@ std::vector<Row> rows = pair_up(before, after);
   const std::string compared = fmt::format("{} of {} regions, in {} and {} runs", gate.metric,
                                            tested, before.runs.size(), after.runs.size());
   notes.push_back(total_change(rows));
-  notes.push_back("compared " + compared + (gate.fail_above ? ": " + verdict(rows, *gate.fail_above) : ""));
+  notes.push_back("compared " + compared +
+                  (gate.fail_above ? ": " + verdict(rows, *gate.fail_above) : ""));
 
   Table table = make_table(catalog, rows);
   table.globals = describe_comparison(catalog, gate.metric, notes);

@@ -54,9 +54,10 @@ class FlameGraphFormatter final : public Formatter {
         markup_text(context_.arguments.has("title") ? context_.arguments.text("title")
                                                     : "Flame graph of " + tree.metric.title);
     const std::size_t height = top_margin + rows_ * row_height + bottom_margin;
-    const char* legend = tree.has_baseline() ? "Red is slower than the baseline, blue is faster; the "
-                                             "shades begin at 2%, 10% and 25%."
-                                           : "";
+    const char* legend = tree.has_baseline()
+                             ? "Red is slower than the baseline, blue is faster; the "
+                               "shades begin at 2%, 10% and 25%."
+                             : "";
     context_.output.write(fmt::format(
         R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" class="flame-page" width="100%" height="{0}">
@@ -132,11 +133,8 @@ class FlameGraphFormatter final : public Formatter {
 }  // namespace
 
 const Format flame_graph_format{
-    "flamegraph",
-    {{"title", Parameter::Kind::text}},
-    ".svg",
-    "a flame graph in one SVG file, with hover, zoom and search",
-    call_tree_needs,
-    make_formatter<FlameGraphFormatter>};
+    "flamegraph",    {{"title", Parameter::Kind::text}},
+    ".svg",          "a flame graph in one SVG file, with hover, zoom and search",
+    call_tree_needs, make_formatter<FlameGraphFormatter>};
 
 }  // namespace caliq

@@ -63,11 +63,8 @@ class FoldedFormatter final : public Formatter {
 }  // namespace
 
 const Format folded_format{
-    "folded",
-    {},
-    ".folded",
-    "a line for each stack of regions, for flame graph tools",
-    call_tree_needs,
-    make_formatter<FoldedFormatter>};
+    "folded",        {},
+    ".folded",       "a line for each stack of regions, for flame graph tools",
+    call_tree_needs, make_formatter<FoldedFormatter>};
 
 }  // namespace caliq

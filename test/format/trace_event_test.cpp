@@ -35,12 +35,14 @@ class RandomTrace {
 
  private:
   static std::string microseconds(std::int64_t nanoseconds) {
-    return std::to_string(nanoseconds / 1000) + '.' + std::to_string(1000 + nanoseconds % 1000).substr(1);
+    return std::to_string(nanoseconds / 1000) + '.' +
+           std::to_string(1000 + nanoseconds % 1000).substr(1);
   }
 
-  [[nodiscard]] std::string line(const std::string& name, char phase, std::int64_t time, const std::string& more = "") const {
-    return R"({"name": ")" + name + R"(", "pid": 1, "tid": )" + std::to_string(tid_) + R"(, "ts": )" +
-           microseconds(time) + R"(, "ph": ")" + phase + '"' + more + "},\n";
+  [[nodiscard]] std::string line(const std::string& name, char phase, std::int64_t time,
+                                 const std::string& more = "") const {
+    return R"({"name": ")" + name + R"(", "pid": 1, "tid": )" + std::to_string(tid_) +
+           R"(, "ts": )" + microseconds(time) + R"(, "ph": ")" + phase + '"' + more + "},\n";
   }
 
   void visit(const std::string& above, int depth) {
@@ -53,7 +55,8 @@ class RandomTrace {
     const std::int64_t own = random_() % 2 * (random_() % 5000) + (style_ == Style::pairs ? 0 : 1);
     const std::int64_t before = random_() % 2 * own;
     now_ += before;
-    for (auto children = depth < 4 ? random_() % 3 : 0; children > 0; --children) visit(path, depth + 1);
+    for (auto children = depth < 4 ? random_() % 3 : 0; children > 0; --children)
+      visit(path, depth + 1);
     now_ += own - before;
     profile[path].first += own;
     ++profile[path].second;
@@ -83,7 +86,8 @@ Profile read_profile(const std::string& text, const TraceEventSizes& sizes = {})
     profile[path].first += std::llround(std::bit_cast<double>(record.values.at(0).bits) * 1e9);
     profile[path].second += static_cast<int>(record.values.at(1).bits);
   };
-  const auto reader = open_trace_event_reader("in", open_bytes(memory_input("in", text)), request, sizes);
+  const auto reader =
+      open_trace_event_reader("in", open_bytes(memory_input("in", text)), request, sizes);
   for_each_record(*reader, catalog, request, add, [](const PlainRecord& /*globals*/) {});
   return profile;
 }

@@ -124,7 +124,8 @@ std::string read_query_file(const std::string& path) {
 }
 
 /// `--baseline old/*` takes one file, and would leave the rest to count as new runs.
-void refuse_spilled_baseline(const CLI::App& app, const std::vector<std::string>& baseline, const std::vector<std::string>& paths) {
+void refuse_spilled_baseline(const CLI::App& app, const std::vector<std::string>& baseline,
+                             const std::vector<std::string>& paths) {
   // Inputs stand right after it, and again after another option.
   bool follows_baseline = false;
   bool has_spilled = false;
@@ -134,14 +135,19 @@ void refuse_spilled_baseline(const CLI::App& app, const std::vector<std::string>
       follows_baseline = option->check_lname("baseline");
     } else {
       is_spilled |= has_spilled && !follows_baseline;
- has_spilled |= follows_baseline;
+      has_spilled |= follows_baseline;
     }
   }
   // Or the first is beside the baseline, and the last is somewhere else.
-  const auto folder = [](const std::string& path) { return path.substr(0, path.rfind('/', path.size() - 2) + 1); };
-  is_spilled |= paths.size() > 1 && folder(paths.front()) == folder(baseline.back()) && folder(paths.back()) != folder(baseline.back());
+  const auto folder = [](const std::string& path) {
+    return path.substr(0, path.rfind('/', path.size() - 2) + 1);
+  };
+  is_spilled |= paths.size() > 1 && folder(paths.front()) == folder(baseline.back()) &&
+                folder(paths.back()) != folder(baseline.back());
   if (is_spilled) {
-    throw Error(paths.front(), "it is not clear which side this is on: --baseline takes one path, so name a directory or repeat it");
+    throw Error(paths.front(),
+                "it is not clear which side this is on: --baseline takes one path, so name a "
+                "directory or repeat it");
   }
 }
 
@@ -186,8 +192,10 @@ void run(Tool& tool, Arguments& arguments) {
   std::vector<Input> inputs = tool.inputs();
   const auto input_count = static_cast<std::ptrdiff_t>(inputs.size());
   std::vector<Input> baseline;
-  if (!arguments.baseline.empty()) { refuse_spilled_baseline(app, arguments.baseline, tool.paths());
- baseline = find_inputs(arguments.baseline, options.read.threads); }
+  if (!arguments.baseline.empty()) {
+    refuse_spilled_baseline(app, arguments.baseline, tool.paths());
+    baseline = find_inputs(arguments.baseline, options.read.threads);
+  }
   inputs.insert(inputs.end(), baseline.begin(), baseline.end());
   if (arguments.query_file) inputs.push_back(describe_input(*arguments.query_file));
   Output& output = tool.open_output(inputs);

@@ -39,7 +39,8 @@ void VisitTracker::add(const Snapshot& snapshot) {
 
 void VisitTracker::add(const Mark& mark) {
   pair_up(mark);
-  if (!mark.begins && !mark.is_outside_path && !open_.empty() && paths_[open_.back().path].name == mark.name)
+  if (!mark.begins && !mark.is_outside_path && !open_.empty() &&
+      paths_[open_.back().path].name == mark.name)
     close(open_.size() - 1);
 }
 
@@ -77,11 +78,12 @@ void VisitTracker::join_fragments() {
   const auto key = [&](const Visit& visit) {
     return std::tuple(~paths_[visit.path].depth, visit.path, visit.start, visit.end);
   };
-  std::sort(fragments_.begin(), fragments_.end(), [&](const Visit& a, const Visit& b) { return key(a) < key(b); });
+  std::sort(fragments_.begin(), fragments_.end(),
+            [&](const Visit& a, const Visit& b) { return key(a) < key(b); });
   const Visit* last = nullptr;
   for (const Visit& visit : fragments_) {
-    if (last != nullptr && last->path == visit.path && last->may_end_later && visit.may_start_earlier &&
-        (!has_durations_ || visit.start <= last->end + rounding)) {
+    if (last != nullptr && last->path == visit.path && last->may_end_later &&
+        visit.may_start_earlier && (!has_durations_ || visit.start <= last->end + rounding)) {
       spans.back().end = std::max(spans.back().end, visit.end);
     } else {
       spans.push_back({paths_[visit.path].name, visit.start, visit.end});
@@ -95,7 +97,8 @@ std::vector<VisitTracker::Mark> VisitTracker::finish() {
   join_fragments();
   std::vector<Mark> marks = std::exchange(unpaired_, {});
   std::sort(marks.begin(), marks.end(), [](const Mark& a, const Mark& b) {
-    return std::tuple(a.time, !a.begins, a.name, a.attribute) < std::tuple(b.time, !b.begins, b.name, b.attribute);
+    return std::tuple(a.time, !a.begins, a.name, a.attribute) <
+           std::tuple(b.time, !b.begins, b.name, b.attribute);
   });
   for (const Mark& mark : marks) pair_up(mark);
   return unpaired_;

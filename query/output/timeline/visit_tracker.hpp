@@ -44,7 +44,8 @@ class VisitTracker {
   };
 
   /// `paths` may grow. If `has_gaps`, time that no snapshot covers belongs to no visit.
-  VisitTracker(const std::vector<Path>& paths, bool has_gaps) : paths_(paths), has_gaps_(has_gaps) {}
+  VisitTracker(const std::vector<Path>& paths, bool has_gaps)
+      : paths_(paths), has_gaps_(has_gaps) {}
 
   void add(const Snapshot& snapshot);
 
