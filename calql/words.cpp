@@ -44,7 +44,7 @@ const char* skip_blanks(const char* at, const char* last) {
   for (;;) {
     at = std::find_if_not(at, last, [](char c) { return is_one_of(c, spaces); });
     if (!starts_comment({at, last})) return at;
-    at = std::find(at, last, '\n');
+    at = std::find_if(at, last, [](char c) { return is_one_of(c, "\r\n"); });
   }
 }
 
