@@ -18,6 +18,8 @@ struct Totals {
   RunTally runs{true};
   std::set<std::size_t> measures_with_text = {};
   bool has_stored_counts = false;
+  std::set<std::size_t> measures_fed = {};
+  std::set<std::size_t> measures_starved = {};  ///< by records with other results of the operand
 };
 
 /// Whether a record holds inclusive results and no others, like the row that an aggregation adds
@@ -39,6 +41,17 @@ bool is_implied_ancestor(const Shape& shape) {
     }
   }
   return has_inclusive;
+}
+
+/// Whether a record holds some aggregate of `operand`, other than an inclusive one.
+bool holds_result_of(Name operand, const Shape& shape) {
+  return operand &&
+         std::any_of(aggregates().begin(), aggregates().end(), [&](const Aggregate& aggregate) {
+           const std::string name = std::string(aggregate.prefix).append(operand.text());
+           const auto is_it = [&](const Attribute* column) { return column->name.text() == name; };
+           return !aggregate.measures.back().is_inclusive &&
+                  std::any_of(shape.columns.begin(), shape.columns.end(), is_it);
+         });
 }
 
 class AggregationWorker final : public Stage::Worker {
@@ -63,6 +76,8 @@ class AggregationWorker final : public Stage::Worker {
     turn.in_order(Gate::commit, [&] {
       totals_.groups.absorb(groups_);
       totals_.measures_with_text.merge(measures_with_text_);
+      totals_.measures_fed.merge(measures_fed_);
+      totals_.measures_starved.merge(measures_starved_);
       totals_.has_stored_counts |= has_stored_counts_;
       if (plan_.tallies_runs) totals_.runs.add(batch);
     });
@@ -106,6 +121,11 @@ class AggregationWorker final : public Stage::Worker {
     std::vector<Feed>& feeds = feeds_[shape.columns_id];
     for (std::size_t i = feeds.size(); i < plan_.measures.size(); ++i) {
       feeds.push_back(choose_feed(plan_.measures[i], shape));
+      if (feeds.back().source != nullptr) {
+        measures_fed_.insert(i);
+      } else if (holds_result_of(plan_.measures[i].operand, shape)) {
+        measures_starved_.insert(i);
+      }
     }
     return feeds;
   }
@@ -196,6 +216,8 @@ class AggregationWorker final : public Stage::Worker {
   std::vector<Lookup> companions_;
   IdTable<std::vector<Feed>> feeds_;  ///< by list of columns
   std::set<std::size_t> measures_with_text_;
+  std::set<std::size_t> measures_fed_;
+  std::set<std::size_t> measures_starved_;
   bool has_stored_counts_ = false;
 };
 
@@ -216,6 +238,14 @@ class Aggregation final : public Stage {
     for (const std::string_view name : names) {
       job_.warn(
           fmt::format("values of {} that are not numbers are left out of its aggregates", name));
+    }
+    for (const std::size_t index : totals_.measures_starved) {
+      if (!totals_.measures_fed.contains(index))
+        continue;  // then the operand is reported as missing
+      job_.warn(
+          fmt::format("records that hold only other aggregates of {} are left out of this one",
+                      plan_.measures[index].operand.text()));
+      break;
     }
     for (std::size_t index = 0; index < plan_.measures.size(); ++index) {
       const bool is_count = plan_.measures[index].quantity->state == StateKind::count;
