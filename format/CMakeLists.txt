@@ -28,6 +28,7 @@ add_library(caliq_format STATIC
   io/stream.cpp
   reader.cpp
   support/arena.cpp
+  support/boost_json.cpp
   support/hash.cpp
   tau/call_tree.cpp
   tau/profile.cpp
@@ -39,7 +40,6 @@ add_library(caliq_format STATIC
   text/text_writer.cpp
   text/values.cpp
   text/window.cpp
-  trace_event/boost_json.cpp
   trace_event/event_sorter.cpp
   trace_event/json_handler.cpp
   trace_event/json_input.cpp

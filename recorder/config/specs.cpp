@@ -1,7 +1,7 @@
 #include "recorder/config/specs.hpp"
 
 #include <algorithm>
-#include <boost/json/src.hpp>
+#include <boost/json.hpp>
 #include <caliq/error.hpp>
 
 namespace caliq::recorder {
