@@ -49,8 +49,8 @@ BlockFinder::Found BlockFinder::next() {
         header && bytes_->available(offset_, header->block_size()) == header->block_size();
     const bool is_cut = header ? !is_whole && !salvages_ : is_cut_header(bytes);
     if (is_cut) {
- reach_end(found, bytes, header.has_value());
- found.starts_file = true;
+      reach_end(found, bytes, header.has_value());
+      found.starts_file = true;
       return found;
     }
     if (!is_whole || (!is_inside_file_ && !found.follows_damage) ||
@@ -73,7 +73,8 @@ BlockFinder::Found BlockFinder::next() {
 void BlockFinder::reach_end(Found& found, std::string_view rest, bool is_in_block) const {
   if (is_in_block && bytes_->available(find_next_header(offset_ + 1), 1) > 0)
     throw damage(*name_, offset_, "a block is cut short, and more follows it");
-  const bool ends_well = rest.empty() && (!is_inside_file_ || found.follows_damage) && !bytes_->was_cut();
+  const bool ends_well =
+      rest.empty() && (!is_inside_file_ || found.follows_damage) && !bytes_->was_cut();
   if (!ends_well) warn_of_cut(found);
 }
 

@@ -36,7 +36,7 @@ class BlockFinder {
   void skip_damage(Found& found, std::string_view bytes);
   [[nodiscard]] std::uint64_t find_next_header(std::uint64_t from) const;
   void reach_end(Found& found, std::string_view rest, bool is_in_block) const;
-void warn_of_cut(Found& found) const;
+  void warn_of_cut(Found& found) const;
 
   const std::string* name_;
   Bytes* bytes_;

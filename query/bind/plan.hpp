@@ -34,7 +34,7 @@ struct Plan {
   std::vector<Step> steps;  ///< in the order in which records meet them; a subquery's come first
   std::shared_ptr<PresentationPlan> presentation;
   std::vector<Expectation> expectations;
- std::vector<std::string> warnings;  ///< about the query itself
+  std::vector<std::string> warnings;  ///< about the query itself
   std::vector<Name> defined_by_let;
 
   /// The first, or null.

@@ -57,7 +57,8 @@ Expectation* Scope::expect(const std::string& text, std::vector<Name> alternativ
            name.text() == "time";
   };
   const auto is_of_time = [](const Expectation& expectation) { return expectation.name == "time"; };
-  const auto of_time = std::find_if(plan_.expectations.begin(), plan_.expectations.end(), is_of_time);
+  const auto of_time =
+      std::find_if(plan_.expectations.begin(), plan_.expectations.end(), is_of_time);
   if (text == "time" && of_time != plan_.expectations.end()) return &*of_time;
   if (std::any_of(alternatives.begin(), alternatives.end(), is_given)) return nullptr;
   return &plan_.expectations.emplace_back(Expectation{text, std::move(alternatives)});
@@ -65,7 +66,7 @@ Expectation* Scope::expect(const std::string& text, std::vector<Name> alternativ
 
 void check_expectations(const Job& job, const Plan& plan) {
   for (const std::string& warning : plan.warnings) job.warn(warning);
-if (plan.expectations.empty()) return;
+  if (plan.expectations.empty()) return;
   std::map<std::string_view, Type> known;
   for (const Attribute* attribute : job.catalog.edit().attributes()) {
     known[attribute->name.text()] = attribute->type;
