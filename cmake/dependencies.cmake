@@ -4,20 +4,41 @@ find_package(Threads REQUIRED)
 find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(fmt 9 REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(ZLIB REQUIRED)
 
 # Not every distribution ships a CMake package for these.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd>=1.4)
+pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 # RE2 asks for the standard that it was built with, which would override ours.
 set_property(TARGET PkgConfig::re2 PROPERTY INTERFACE_COMPILE_OPTIONS "")
-# Programs take RE2's archive where it stands alone, since the shared library would load the C++
-# runtime at each start. A shared library cannot: the archive is not position independent.
-find_library(RE2_ARCHIVE libre2.a HINTS ${re2_LIBDIR} NO_DEFAULT_PATH)
-if(RE2_ARCHIVE AND re2_LIBRARIES STREQUAL "re2")
-  set_property(TARGET PkgConfig::re2 PROPERTY INTERFACE_LINK_LIBRARIES
-    "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,${RE2_ARCHIVE},${re2_LINK_LIBRARIES}>")
-endif()
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+# Loading libraries takes a third of a query on a small profile, and far longer from a cluster's
+# file system. So the tools are linked statically where every library comes as an archive.
+foreach(library re2 utf8proc zlib zstd)
+  # One that needs further libraries, as newer RE2 does, gives a list, which is no file.
+  string(REGEX REPLACE "\\.so$" .a ${library}_archive "${${library}_LINK_LIBRARIES}")
+  if(NOT EXISTS "${${library}_archive}")
+    set(CALIQ_STATIC_TOOLS OFF)
+  endif()
+endforeach()
+# Before glibc took in libpthread, threads broke in static programs.
+if(CALIQ_STATIC_TOOLS AND CMAKE_HAVE_LIBC_PTHREAD)
+  check_linker_flag(CXX -static CALIQ_HAS_STATIC_SYSTEM_LIBRARIES)
+endif()
+if(CALIQ_STATIC_TOOLS AND CALIQ_HAS_STATIC_SYSTEM_LIBRARIES AND NOT CALIQ_SANITIZERS)
+  foreach(library re2 utf8proc zlib zstd)
+    set_property(TARGET PkgConfig::${library} PROPERTY INTERFACE_LINK_LIBRARIES
+      "$<IF:$<BOOL:$<TARGET_PROPERTY:CALIQ_IS_STATIC>>,${${library}_archive},${${library}_LINK_LIBRARIES}>")
+  endforeach()
+  function(caliq_link_tool target)
+    set_target_properties(${target} PROPERTIES CALIQ_IS_STATIC ON INSTALL_RPATH_USE_LINK_PATH OFF)
+    target_link_options(${target} PRIVATE -static LINKER:--gc-sections)
+  endfunction()
+else()
+  function(caliq_link_tool target)
+    caliq_link_runtime_statically(${target})
+  endfunction()
+endif()

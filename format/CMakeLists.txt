@@ -53,7 +53,7 @@ target_include_directories(caliq_format
 target_include_directories(caliq_format SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(caliq_format
   PUBLIC $<BUILD_INTERFACE:Boost::headers>
-  PRIVATE fmt::fmt-header-only PkgConfig::zstd ZLIB::ZLIB Threads::Threads)
+  PRIVATE fmt::fmt-header-only PkgConfig::zstd PkgConfig::zlib Threads::Threads)
 
 caliq_unite_by_folder(caliq_format)
 

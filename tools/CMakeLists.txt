@@ -5,7 +5,7 @@ target_link_libraries(caliq_tool PUBLIC caliq_query CLI11::CLI11 PRIVATE fmt::fm
 foreach(tool cali-query cali-stat)
   add_executable(${tool} ${tool}/main.cpp)
   target_link_libraries(${tool} PRIVATE caliq_tool)
-  caliq_link_runtime_statically(${tool})
+  caliq_link_tool(${tool})
   install(TARGETS ${tool})
 
   if(NOT CMAKE_CROSSCOMPILING)

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <papi.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 
 #include <caliq/error.hpp>
 #include <cstdlib>
@@ -36,6 +37,8 @@ class Papi {
 
  private:
   static void* load() {
+    // It would bring a second C library into such a program, and crash.
+    if (getauxval(AT_BASE) == 0) throw Error("a statically linked program cannot load PAPI");
     const char* chosen = std::getenv("CALI_PAPI_LIBRARY");
     void* library = dlopen(chosen != nullptr ? chosen : CALIQ_PAPI_PATH, RTLD_NOW);
     if (library == nullptr && chosen == nullptr) library = dlopen(CALIQ_PAPI_SONAME, RTLD_NOW);

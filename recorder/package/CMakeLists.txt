@@ -29,7 +29,7 @@ file(RELATIVE_PATH package_to_include ${prefix}/${package_directory} ${CMAKE_INS
 file(RELATIVE_PATH package_to_lib ${prefix}/${package_directory} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 set(static_dependencies ${zstd_LINK_LIBRARIES} ${re2_LINK_LIBRARIES} ${utf8proc_LINK_LIBRARIES}
-                         ${ZLIB_LIBRARIES})
+                         ${zlib_LINK_LIBRARIES})
 list(JOIN static_dependencies " " static_flags)
 file(STRINGS ../include/caliper/caliper-config.h api_version REGEX "define CALIPER_VERSION")
 string(REGEX MATCH "[0-9.]+" api_version ${api_version})
