@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time the trace-event reader, the timeline and the flame graph. doc/views.md has the results."""
+"""Time the trace-event reader, the timeline and the flame graph. doc/performance.md has results."""
 
 import argparse
 import os
