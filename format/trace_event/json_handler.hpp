@@ -15,7 +15,7 @@ namespace caliq::trace_event {
 class JsonHandler {
  public:
   using Text = boost::json::string_view;
-  using Status = boost::json::error_code;
+  using Status = boost::system::error_code;
 
   static constexpr std::size_t max_object_size = -1;
   static constexpr std::size_t max_array_size = -1;

@@ -24,7 +24,7 @@ json::value parse(std::string_view text) {
   json::parse_options options;
   options.allow_comments = options.allow_trailing_commas = true;
   json::parser parser({}, options);
-  json::error_code failure;
+  boost::system::error_code failure;
   const std::size_t used = parser.write(flat, failure);
   if (!failure) return parser.release();
   const std::string_view before = text.substr(0, used);
