@@ -2,8 +2,7 @@
 
 #include <unistd.h>
 
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 #include <array>
 #include <climits>
 #include <csignal>
