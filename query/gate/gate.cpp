@@ -54,9 +54,9 @@ std::vector<Row> pair_up(Side& before, Side& after) {
     numbers[region.path->id] = rows.size();
   }
   for (Side::Region& region : after.regions) {
-    if (numbers[region.path->id] == 0) rows.push_back({region.path, absent, absent});
     const std::size_t number = numbers[region.path->id];
-    (number != 0 ? rows[number - 1] : rows.back()).after = summary(std::move(region.values), after);
+    Row& row = number != 0 ? rows[number - 1] : rows.emplace_back(Row{region.path, absent, absent});
+    row.after = summary(std::move(region.values), after);
   }
   return rows;
 }

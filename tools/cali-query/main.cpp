@@ -180,7 +180,7 @@ void run(Tool& tool, Arguments& arguments) {
     return query;
   };
   if (arguments.explains) {
-    std::vector<Input> named = tool.names_inputs() ? tool.inputs() : std::vector<Input>();
+    std::vector<Input> named = tool.paths().empty() ? std::vector<Input>() : tool.inputs();
     const calql::Query query = query_for(named);
     // Not to the file of -o, which may hold a result.
     return FileOutput("-").write(

@@ -28,7 +28,6 @@ class Tool {
   [[nodiscard]] ReadOptions read_options();
   [[nodiscard]] std::vector<Input> inputs() const;
   [[nodiscard]] const std::vector<std::string>& paths() const { return paths_; }
-  [[nodiscard]] bool names_inputs() const { return !paths_.empty(); }
   /// It is committed when `work` returns.
   Output& open_output(std::span<const Input> inputs = {});
   [[nodiscard]] const std::string& output_path() const { return output_path_; }
