@@ -63,6 +63,7 @@ add_library(caliq_query STATIC
   output/timeline/trace_format.cpp
   output/timeline/visit_tracker.cpp
   output/tree.cpp
+  output/typed_columns.cpp
   output/typed_rows.cpp
   pattern.cpp
   pipeline.cpp

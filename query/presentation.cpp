@@ -197,9 +197,10 @@ class Forwarder final : public Formatter {
 
 std::unique_ptr<Stage> make_presentation(const Job& job, const PresentationPlan& plan,
                                          Output& output) {
+  const FormatContext context{job, plan.selection, plan.arguments, output, plan.drops_empty_runs};
+  auto* records = dynamic_cast<RecordOutput*>(&output);
   return std::make_unique<Presentation>(
-      job, plan,
-      plan.format->make({job, plan.selection, plan.arguments, output, plan.drops_empty_runs}));
+      job, plan, records != nullptr ? records->formatter(context) : plan.format->make(context));
 }
 
 std::unique_ptr<Stage> make_stage(const Job& job, const SortPlan& plan, Stage& next) {

@@ -72,6 +72,15 @@ struct FormatContext {
   bool is_filtered = false;  ///< the query may have left records out
 };
 
+/// An output that takes the records themselves, in place of a format's bytes.
+class RecordOutput : public Output {
+ public:
+  virtual std::unique_ptr<Formatter> formatter(const FormatContext& context) = 0;
+
+ private:
+  void write(std::string_view /*bytes*/) final {}
+};
+
 /// What a format needs from the rest of the query, given its arguments.
 struct FormatNeeds {
   bool whole_result = false;

@@ -8,6 +8,7 @@
 #include "query/output/json_text.hpp"
 #include "query/output/line_formatter.hpp"
 #include "query/output/survey.hpp"
+#include "query/output/typed_columns.hpp"
 
 namespace caliq {
 namespace {
@@ -20,7 +21,7 @@ class TypedFormatter : public LineFormatter {
 
   void survey(std::span<const Record> records, std::uint64_t /*first_position*/) final {
     for (const FirstUse& use : shapes_in(records)) {
-      for (Shown& column : columns_of(*use.shape)) {
+      for (Shown& column : typed_columns(*use.shape, context_.selection)) {
         if (column.is_path) has_path_ = true;
         if (!column.is_path && seen_names_.insert(column.name.cell).second)
           seen_.push_back(std::move(column));
@@ -40,61 +41,26 @@ class TypedFormatter : public LineFormatter {
     const Selection& selection = context_.selection;
     if (!selection.shows_all) return selection.items;
     std::vector<Shown> columns = seen_;
-    if (has_path_) columns.insert(columns.begin(), path_column());
+    if (has_path_) columns.insert(columns.begin(), path_column(selection));
     return columns;
-  }
-
-  [[nodiscard]] std::vector<Shown> columns_of(const Shape& shape) const {
-    const Selection& selection = context_.selection;
-    if (!selection.shows_all) return selection.items;
-    std::vector<Shown> columns;
-    std::set<Cell> taken;
-    for (const Field& field : fields_of(shape, selection)) {
-      const Attribute& attribute = *field.attribute;
-      const Shown* item = selection.find(attribute);
-      if (item == nullptr && !selection.shows_unasked(attribute)) continue;
-      if (!field.is_immediate() && attribute.is(property::nested)) {
-        if (taken.insert(0).second) columns.insert(columns.begin(), path_column());
-      } else if (taken.insert(attribute.name.cell).second) {
-        columns.push_back({attribute.name, item != nullptr ? item->alias : ""});
-      }
-    }
-    return columns;
-  }
-
-  /// No two are the same.
-  static std::vector<std::string> titles_of(const std::vector<Shown>& columns) {
-    std::vector<std::string> titles;
-    std::set<std::string> taken;
-    for (const Shown& column : columns) {
-      std::string& title = titles.emplace_back(column.title());
-      while (!taken.insert(json_string(title)).second) title += "#2";
-    }
-    return titles;
   }
 
   /// Calls `before(index, has_value)` for each column, then adds its value. Says if any had one.
   template <class Before>
   bool add_values(const Shape& shape, const std::vector<Shown>& columns, WriteValue write,
                   LineTemplate& line, const Before& before) const {
-    const std::vector<Field> fields = fields_of(shape);
-    const Field path = std::any_of(columns.begin(), columns.end(), std::mem_fn(&Shown::is_path))
-                           ? path_of(shape)
-                           : Field();
+    const std::vector<Field> fields = typed_fields(shape, columns);
     bool has_any = false;
     for (std::size_t index = 0; index < columns.size(); ++index) {
-      const Field* field = columns[index].is_path ? &path : find_field(fields, columns[index].name);
-      const bool has_value = field != nullptr && (field->is_immediate() || !field->levels.empty());
+      const Field& field = fields[index];
+      const bool has_value = field.is_immediate() || !field.levels.empty();
       has_any |= has_value;
       before(index, has_value);
-      if (!has_value) continue;
-      const bool is_typed =
-          field != &path && field->levels.size() == 1 && field->levels.front()->value;
-      if (field->is_immediate()) {
-        line.add_cell(*field, {write});
-      } else {
-        line.add_text(is_typed ? written(write, field->levels.front()->value)
-                               : written(write, field->text()));
+      if (field.is_immediate()) {
+        line.add_cell(field, {write});
+      } else if (has_value) {
+        const Value value = typed_value(columns[index], field);
+        line.add_text(value ? written(write, value) : written(write, field.text()));
       }
     }
     return has_any;
@@ -116,11 +82,6 @@ class TypedFormatter : public LineFormatter {
   }
 
  private:
-  [[nodiscard]] Shown path_column() const {
-    const Shown* item = context_.selection.path();
-    return item != nullptr ? *item : Shown{{}, "", true};
-  }
-
   std::vector<Shown> seen_;
   std::set<Cell> seen_names_;
   std::set<Cell> text_names_;
@@ -160,7 +121,7 @@ class CsvFormatter final : public TypedFormatter {
 
   [[nodiscard]] std::string header() const override {
     std::string text;
-    for (const std::string& title : titles_of(columns()))
+    for (const std::string& title : distinct_titles(columns()))
       text += (text.empty() ? "" : ",") + written(writer(), title);
     return text.empty() ? text : text + line_end();
   }
@@ -178,8 +139,8 @@ class JsonLinesFormatter final : public TypedFormatter {
 
  private:
   void describe(const Shape& shape, LineTemplate& line) const override {
-    const std::vector<Shown> columns = columns_of(shape);
-    const std::vector<std::string> titles = titles_of(columns);
+    const std::vector<Shown> columns = typed_columns(shape, context_.selection);
+    const std::vector<std::string> titles = distinct_titles(columns);
     const char* separator = "{";
     const auto add_key = [&](std::size_t index, bool has_value) {
       if (has_value)
@@ -209,7 +170,7 @@ class MarkdownFormatter final : public TypedFormatter {
     const std::vector<Shown> all = columns();
     std::string titles = "|";
     std::string rule = "|";
-    for (const std::string& title : titles_of(all))
+    for (const std::string& title : distinct_titles(all))
       titles += ' ' + written(write_markdown, title) + " |";
     for (const Shown& column : all) rule += holds_numbers(column) ? " ---: |" : " --- |";
     return all.empty() ? "" : titles + '\n' + rule + '\n';
