@@ -157,6 +157,10 @@ void start() {
   is_started = true;
 }
 
+void finish_early() {
+  finish(Channel::Ending::exit);
+}
+
 bool has_started() {
   return is_started;
 }

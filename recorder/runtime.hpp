@@ -26,6 +26,9 @@ bool change_defaults(const std::function<void(Defaults&)>& change);
 void start();
 bool has_started();
 
+/// Ends every channel, as the end of the program does.
+void finish_early();
+
 Thread& join_thread();
 
 inline Thread& this_thread() {

@@ -123,6 +123,10 @@ void cali_channel_flush(cali_id_t channel, int options) {
   use_channel(channel, [&](Channel& found) { found.flush(clears(options)); });
 }
 
+void caliq_finish() {
+  finish_early();
+}
+
 void cali_flush(int options) {
   guarded([&] { flush_default_channels(clears(options)); });
 }
