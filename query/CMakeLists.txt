@@ -30,6 +30,7 @@ add_library(caliq_query STATIC
   functions.cpp
   gate/estimate.cpp
   gate/gate.cpp
+  gate/jobs.cpp
   gate/side.cpp
   help.cpp
   in_memory.cpp

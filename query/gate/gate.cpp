@@ -43,7 +43,7 @@ struct Row {
 /// A run that lacks a region spent nothing in it.
 std::vector<Row> pair_up(Side& before, Side& after) {
   const auto summary = [](std::vector<double> values, const Side& side) {
-    values.resize(side.runs.size());
+    values.resize(side.jobs.size());
     return Summary(std::move(values));
   };
   std::vector<Row> rows;
@@ -69,8 +69,9 @@ Status judge(const Change& change, const GateOptions& gate) {
   return change.interval->high < 0 ? Status::faster : Status::same;
 }
 
-/// Gives the number of regions tested.
-std::size_t judge_all(std::vector<Row>& rows, const GateOptions& gate) {
+/// Gives the number of regions tested. A new region has nothing to be held against but the total.
+std::size_t judge_all(std::vector<Row>& rows, const Summary& old_totals, const Summary& new_totals,
+                      const GateOptions& gate) {
   double old_total = 0;
   double new_total = 0;
   for (const Row& row : rows) {
@@ -90,12 +91,19 @@ std::size_t judge_all(std::vector<Row>& rows, const GateOptions& gate) {
       rows.begin(), rows.end(), [&](const Row& row) { return is_shared(row) && matters(row); }));
   if (tested == 0)
     throw Error("every region that both sides have is too small to compare; see --ignore-below");
+  double added = 0;
+  for (const Row& row : rows) added += is_shared(row) ? 0 : row.after.median - row.before.median;
+  const bool has_costly_regions =
+      gate.fail_above && old_totals.median > 0 && added > *gate.fail_above * old_totals.median &&
+      is_regression(estimate_change(old_totals, new_totals, tested), *gate.fail_above);
   for (Row& row : rows) {
     if (is_shared(row)) {
       row.change = estimate_change(row.before, row.after, tested);
       row.status = matters(row) ? judge(*row.change, gate) : Status::ignored;
     } else if (row.before.median != row.after.median) {
-      row.status = row.before.median == 0 ? Status::appeared : Status::vanished;
+      row.status = row.before.median != 0               ? Status::vanished
+                   : has_costly_regions && matters(row) ? Status::regression
+                                                        : Status::appeared;
     }
   }
   std::stable_sort(rows.begin(), rows.end(), [](const Row& a, const Row& b) {
@@ -117,7 +125,8 @@ Table make_table(Catalog& catalog, std::span<const Row> rows) {
       columns.push_back(&editor.attribute({name, value.type, property::as_value, {}, unit}));
       cells.push_back(value.cell);
     };
-    if (row.status != Status::appeared) add("old", Value::of(row.before.median));
+    if (row.before.median != 0 || row.status == Status::ignored)
+      add("old", Value::of(row.before.median));
     if (row.status != Status::vanished) add("new", Value::of(row.after.median));
     if (row.change) add("change", Value::of(100 * row.change->estimate), "%");
     if (row.change && row.change->interval) {
@@ -202,6 +211,26 @@ void require_finished_runs(const Side& before, const Side& after) {
   }
 }
 
+/// So would a job that lost the file of a rank. It is held against the others of its size, or if
+/// that is unknown, of its folder.
+void require_all_ranks(const Side& before, const Side& after) {
+  std::map<std::pair<std::string_view, std::string>, std::size_t> expected;
+  for (const Side* side : {&before, &after}) {
+    for (const MeasuredJob& job : side->jobs) {
+      if (!job.is_by_rank) continue;
+      const Run& run = side->runs[job.runs.front()];
+      auto key = folder_and_size(run);
+      if (!key.second.empty()) key.first = {};
+      const std::size_t ranks = expected.try_emplace(key, job.runs.size()).first->second;
+      if (ranks == job.runs.size()) continue;
+      throw Error(std::string(run.file.text()),
+                  fmt::format("its job has the files of {} ranks, and another has {}; a comparison "
+                              "needs complete data",
+                              job.runs.size(), ranks));
+    }
+  }
+}
+
 std::string verdict(std::span<const Row> rows, double threshold) {
   const auto count = [&](Status status) {
     return std::count_if(rows.begin(), rows.end(),
@@ -263,16 +292,17 @@ bool compare_runs(const calql::Query& query, std::vector<Input> baseline,
   Side before = measure_side(reading, for_records, gate.metric, std::move(baseline), options.read);
   Side after = measure_side(reading, for_records, gate.metric, std::move(candidate), options.read);
   require_finished_runs(before, after);
+  require_all_ranks(before, after);
   std::vector<Row> rows = pair_up(before, after);
-  const std::size_t tested = judge_all(rows, gate);
+  const std::size_t tested = judge_all(rows, Summary(before.totals), Summary(after.totals), gate);
   std::vector<std::string> notes = differing_globals(before, after);
-  if (before.runs.size() == 1 && after.runs.size() == 1) {
+  if (before.jobs.size() == 1 && after.jobs.size() == 1) {
     notes.emplace_back(
         "with one run on each side there is no confidence interval, so the threshold alone "
         "decides");
   }
   const std::string compared = fmt::format("{} of {} regions, in {} and {} runs", gate.metric,
-                                           tested, before.runs.size(), after.runs.size());
+                                           tested, before.jobs.size(), after.jobs.size());
   notes.push_back(total_change(rows));
   notes.push_back("compared " + compared +
                   (gate.fail_above ? ": " + verdict(rows, *gate.fail_above) : ""));

@@ -22,7 +22,30 @@ class SideStage final : public Stage {
 
   std::unique_ptr<Worker> worker() override { return std::make_unique<SideWorker>(*this); }
 
-  Side side;
+  [[nodiscard]] std::span<const Run> runs() const { return runs_; }
+
+  Side by_job(std::vector<MeasuredJob> jobs) {
+    Side side{runs_, {}, {}, {}};
+    for (const Node* path : paths_) side.regions.push_back({path, {}});
+    std::vector<std::size_t> last_job(paths_.size());  // that had the region, from 1
+    for (MeasuredJob& job : jobs) {
+      const std::size_t number = side.jobs.size() + 1;
+      std::optional<double> total;
+      for (const std::size_t run : job.runs) {
+        for (std::size_t at = starts_[run]; at < starts_[run + 1]; ++at) {
+          const auto [region, value] = values_[at];
+          std::vector<double>& values = side.regions[region].values;
+          if (std::exchange(last_job[region], number) != number) values.push_back(0);
+          values.back() += value;
+          total = total.value_or(0) + value;
+        }
+      }
+      if (!total) continue;
+      side.totals.push_back(*total);
+      side.jobs.push_back(std::move(job));
+    }
+    return side;
+  }
 
  private:
   struct Sum {
@@ -75,8 +98,8 @@ class SideStage final : public Stage {
   };
 
   struct Place {
-    std::size_t region = 0;    ///< from 1
-    std::size_t last_run = 0;  ///< that had it, from 1
+    std::size_t region = 0;  ///< from 1
+    std::size_t value = 0;   ///< its last in `values_`, from 1
   };
 
   void add(const Batch& batch, std::span<const Sum> sums) {
@@ -85,12 +108,12 @@ class SideStage final : public Stage {
       const Run& run = batch.runs[index].run;
       for (; sum != sums.end() && sum->run == index; ++sum) add(*sum, run);
       if (!batch.runs[index].ends) continue;
-      if (std::exchange(run_has_values_, false)) {
-        side.runs.push_back(run);
-      } else if (!is_filtered_) {
+      if (values_.size() == starts_.back() && !is_filtered_) {
         throw Error(std::string(run.file.text()),
                     fmt::format("a run has no {} in any region", metric_.text()));
       }
+      runs_.push_back(run);
+      starts_.push_back(values_.size());
     }
   }
 
@@ -98,24 +121,27 @@ class SideStage final : public Stage {
     if (!std::isfinite(sum.value))
       throw Error(std::string(run.file.text()),
                   fmt::format("a value of {} is not a finite number", metric_.text()));
-    run_has_values_ |= sum.value != 0;
     if (sum.value == 0) return;
     Place& place = places_[sum.path->id];
     if (place.region == 0) {
-      side.regions.push_back({sum.path, {}});
-      place.region = side.regions.size();
+      paths_.push_back(sum.path);
+      place.region = paths_.size();
     }
-    std::vector<double>& values = side.regions[place.region - 1].values;
-    if (std::exchange(place.last_run, side.runs.size() + 1) != side.runs.size() + 1)
-      values.push_back(0);
-    values.back() += sum.value;
+    if (place.value <= starts_.back()) {
+      values_.emplace_back(place.region - 1, 0);
+      place.value = values_.size();
+    }
+    values_[place.value - 1].second += sum.value;
   }
 
   Catalog& catalog_;
   Name metric_;
   const Attribute& region_;
   bool is_filtered_;
-  bool run_has_values_ = false;
+  std::vector<Run> runs_;
+  std::vector<const Node*> paths_;                      ///< by region
+  std::vector<std::pair<std::size_t, double>> values_;  ///< region and sum, run after run
+  std::vector<std::size_t> starts_{0};                  ///< of each run's values
   IdTable<Place> places_;
 };
 
@@ -133,14 +159,17 @@ Side measure_side(const Job& job, calql::Query query, const std::string& metric,
   query.format = calql::Term{{"expand"}};
   Plan plan = bind(query, job.catalog, {});
   plan.request.runs = true;
+  JobFinder finder(job.catalog);
+  plan.request.columns.push_back(finder.rank_name());
   SideStage stage(job.catalog, metric, !query.where.empty() || query.under);
   Pipeline(job, plan, stage).run([&](Stage& first) {
-    read_inputs(job, std::move(inputs), plan.request, first, options);
+    read_inputs(job, std::move(inputs), plan.request, *finder.stage(first), options);
   });
-  if (stage.side.runs.empty())
+  Side side = stage.by_job(finder.jobs(stage.runs()));
+  if (side.jobs.empty())
     throw Error(first_input,
                 fmt::format("no run on this side has any {} in the regions asked for", metric));
-  return std::move(stage.side);
+  return side;
 }
 
 }  // namespace caliq
