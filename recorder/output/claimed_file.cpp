@@ -9,6 +9,7 @@
 #include <deque>
 #include <map>
 
+#include "recorder/core/clock.hpp"
 #include "recorder/core/guest.hpp"
 
 namespace caliq::recorder {
@@ -23,6 +24,7 @@ constexpr std::size_t most_idle_files = 16;
 struct Claims {
   std::map<std::string, std::shared_ptr<ClaimedFile>> by_path;
   std::deque<std::shared_ptr<ClaimedFile>> idle;
+  bool is_in_child = false;
 };
 
 constinit std::mutex claims_mutex;
@@ -39,6 +41,18 @@ std::string alternative(std::string path, unsigned attempt) {
   return path.insert(
       has_suffix ? dot : path.size(),
       '.' + std::to_string(getpid()) + (attempt > 1 ? '-' + std::to_string(attempt) : ""));
+}
+
+/// Process ids come round again, so a name that has one may hold what another process measured.
+/// Only a file of an earlier run, under the name that was asked for, is ever replaced.
+bool holds_a_siblings_data(const std::string& path, bool is_alternative) {
+  Status status{};
+  if (!is_alternative && !claims().is_in_child) return false;
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+    return false;
+  const auto milliseconds = [](timespec time) { return time.tv_sec * 1000 + time.tv_nsec / 1'000'000; };
+  constexpr int coarseness = 20;  // of the clock that stamps files
+  return is_alternative || milliseconds(status.st_mtim) + coarseness >= milliseconds(start_time());
 }
 
 }  // namespace
@@ -82,6 +96,7 @@ std::shared_ptr<ClaimedFile> ClaimedFile::claim(const std::string& path, bool is
     const bool is_in_use = file.use_count() > 1;
     if (file->is_parents_ || (is_in_use && file->is_regular_ && (is_stream || file->is_stream_)))
       continue;
+    if (!file->file_ && file->is_stale_ && holds_a_siblings_data(name, attempt > 0)) continue;
     if (!file->file_ && !file->open(name)) continue;
     file->is_stream_ = is_stream;
     if (attempt > 0)
@@ -158,6 +173,7 @@ void ClaimedFile::release() {
 
 void ClaimedFile::disown_all() {
   claims().idle.clear();
+  claims().is_in_child = true;
   for (const auto& [path, file] : claims().by_path) {
     file->file_ = {};
     file->is_parents_ = file->is_regular_;
