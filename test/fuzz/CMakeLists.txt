@@ -16,3 +16,4 @@ foreach(source IN LISTS sources)
   add_test(NAME fuzz/${name}
            COMMAND ${target} ${options} ${name} ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
 endforeach()
+target_link_libraries(config_fuzzer PRIVATE caliq_recorder)
