@@ -96,6 +96,7 @@ struct Query {
   // Only flags can say these.
   std::vector<Word> excluded;   ///< attributes not to print
   bool is_grand_total = false;  ///< group by nothing
+  std::string if_empty;         ///< a warning for a result without rows
 };
 
 }  // namespace caliq::calql

@@ -47,6 +47,7 @@ struct Storage {
   std::string encoding;
   std::uint64_t values = 0;
   std::uint64_t bytes = 0;
+  std::uint64_t records = 0;  ///< of the block, in one of its parts
 };
 
 struct Batch {

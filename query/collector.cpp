@@ -76,6 +76,7 @@ void Collector::keep_only(std::vector<std::uint32_t>& order) {
 }
 
 void Collector::finish(Record globals) {
+  if (!plan_.if_empty.empty() && spilled_count_ + records_.size() == 0) job_.warn(plan_.if_empty);
   if (spilled_.empty()) {
     order_ = sort();
     if (order_.size() < records_.size()) keep_only(order_);

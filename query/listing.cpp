@@ -52,7 +52,9 @@ Listing list_globals(const Job& job, const ReadOptions& options, std::vector<Inp
   read_inputs(job, std::move(inputs), request, collect, options);
 
   Catalog::Editor editor = job.catalog.edit();
-  const bool shows_file = runs.size() > 1 || plan.request.file;
+  // A run without globals would have no row otherwise.
+  const bool shows_file =
+      runs.size() != 1 || runs.front().globals.shape == nullptr || plan.request.file;
   const Attribute* file =
       shows_file ? &editor.attribute({"file", Type::string, property::skip_events}) : nullptr;
   Listing listing;

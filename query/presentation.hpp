@@ -22,6 +22,7 @@ struct PresentationPlan {
   FormatArguments arguments;
   FormatNeeds needs;
   std::vector<Name> named;  ///< what the selection and the format ask for by name
+  std::string if_empty;     ///< a warning for a result that is collected and has no records
   bool keeps_all_columns = false;
   bool drops_empty_runs = false;
   bool may_stop_early = false;  ///< nothing before it waits for the end of the input

@@ -64,6 +64,8 @@ void apply_shorthands(const Shorthands& shorthands, const std::string& output_pa
     merge(parse_query(all_runs), has_format, query);
     if (shorthands.top) merge(parse_query(top_runs), has_format, query);
   } else if (shorthands.top) {
+    if (query.where.empty() && query.having.empty() && !query.under)
+      query.if_empty = "no record is in a region, so there is nothing to rank";
     merge(parse_query(top_regions), has_format, query);
   } else if ((shorthands.under || shorthands.depth) && query.select.empty() &&
              query.aggregates.empty()) {

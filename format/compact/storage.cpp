@@ -30,8 +30,8 @@ std::string describe(const StoredBlock& block, const StreamHeader& stream) {
 void add_storage(const BlockHeader& header, const StoredBlock& block,
                  std::vector<Storage>& storage) {
   const Head& head = block.head();
-  storage.push_back(
-      {"(heads)", "nodes, contexts and small sections", 0, BlockHeader::size + header.head_size});
+  storage.push_back({"(heads)", "nodes, contexts and small sections", 0,
+                     BlockHeader::size + header.head_size, head.layout.rows});
   if (head.runs.stored_size > 0)
     storage.push_back({"(runs)", "names and globals", 0, head.runs.stored_size});
   if (head.order)

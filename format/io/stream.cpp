@@ -5,6 +5,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <array>
 
 #include "format/io/file.hpp"
@@ -44,6 +45,7 @@ class Decompressor : public Stream {
       }
       const bool exhausted = input_.empty();
       if (exhausted && between_frames_) return 0;
+      if (between_frames_ && skip_padding()) continue;
       const Step step = decompress(input_, out);
       input_ = input_.subspan(step.consumed);
       between_frames_ = step.ends_frame;
@@ -70,11 +72,23 @@ class Decompressor : public Stream {
   }
 
  private:
+  /// Tapes and archivers fill the last block with zeros. Before more data, they stand for a loss.
+  bool skip_padding() {
+    if (!is_padded_ && input_.front() != 0) return false;
+    if (std::any_of(input_.begin(), input_.end(), [](char c) { return c != 0; })) {
+      throw Error(name_, fmt::format("zeros interrupt the compressed data before byte {}",
+                                     stored_offset.load()));
+    }
+    input_ = {};
+    return is_padded_ = true;
+  }
+
   std::string name_;
   std::unique_ptr<Bytes> compressed_;
   std::array<char, 32 << 10> buffer_;
   std::span<char> input_;
   bool between_frames_ = true;
+  bool is_padded_ = false;
 };
 
 class GzipStream final : public Decompressor {

@@ -372,6 +372,7 @@ class QueryBinder {
     needs.surveys |= needs.surveys_without_list && selection_.shows_all;
     shown_->keeps_all_columns =
         needs.whole_records || (selection_.shows_all && !needs.ignores_select);
+    shown_->if_empty = query_.if_empty;
     shown_->drops_empty_runs = flow_.is_filtered;
     shown_->may_stop_early = flow_.is_streaming && !needs.globals;
   }

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <map>
+#include <set>
 
 #include "calql/words.hpp"
 #include "format/support/hash.hpp"
 #include "query/aggregate/accumulator.hpp"
 #include "query/exec/varying_globals.hpp"
 #include "query/output/display.hpp"
+#include "query/output/run_globals.hpp"
 #include "query/stages/exclusive_time.hpp"
 
 namespace caliq {
@@ -50,6 +52,19 @@ std::string for_shell(const std::string& word) {
   return quoted + '\'';
 }
 
+/// The most telling thing that a run's records hold.
+enum class Content : std::uint8_t { nothing, records, regions, events };
+
+std::string kind(Content content, const Run& run) {
+  const std::string what = content == Content::nothing             ? "no records"
+                           : content == Content::events            ? "event trace"
+                           : global_of(run, "spot.format.version") ? "spot profile"
+                           : content == Content::regions           ? "region profile"
+                                                                   : "records";
+  const Value channel = global_of(run, "cali.channel");
+  return channel ? what + " from the recipe " + to_string(channel) : what;
+}
+
 class Description {
  public:
   explicit Description(Catalog& catalog)
@@ -60,14 +75,19 @@ class Description {
   }
 
   void add(Batch& batch) {
-    for (const RunSpan& span : batch.runs) {
-      if (span.ends) runs_.push_back(span.run);
+    for (const Storage& use : batch.storage) compact_records_ += use.records;
+    has_compact_ |= !batch.storage.empty();
+    std::vector<Content> contents(batch.runs.size());
+    for (const Segment& segment : batch.segments) {
+      add(batch, segment);
+      contents[segment.run] = std::max(contents[segment.run], content_of(*segment.shape));
     }
-    is_compact_ |= !batch.storage.empty();
-    for (const Node* node : batch.definitions) {
-      if (node->defines != nullptr) has_events_ |= node->defines->name.text().starts_with("event.");
+    for (std::size_t index = 0; index < contents.size(); ++index) {
+      content_ = std::max(content_, contents[index]);
+      if (!batch.runs[index].ends) continue;
+      runs_.push_back(batch.runs[index].run);
+      ++kinds_[kind(std::exchange(content_, {}), runs_.back())];
     }
-    for (const Segment& segment : batch.segments) add(batch, segment);
   }
 
   std::string text(const std::string& inputs) {
@@ -75,10 +95,18 @@ class Description {
     const auto global = [&](std::string_view name) {
       return globals.contains(name) ? to_string(globals.at(name).distinct.back()) : "";
     };
-    std::vector<std::vector<std::string>> facts{
-        {"Kind", kind(global("cali.channel"), !global("spot.format.version").empty())},
-        {"Runs", std::to_string(runs_.size())},
-        {"Records", std::to_string(records_)}};
+    std::vector<std::vector<std::string>> facts;
+    for (const auto& [kind, runs] : kinds_) {
+      facts.push_back({facts.empty() ? "Kind" : "",
+                       kinds_.size() > 1 ? fmt::format("{}: {} of the runs", kind, runs) : kind});
+    }
+    if (has_compact_) {
+      facts.push_back({"Encoding", compact_records_ == records_
+                                       ? "compact"
+                                       : fmt::format("compact, for {} records", compact_records_)});
+    }
+    facts.push_back({"Runs", std::to_string(runs_.size())});
+    facts.push_back({"Records", std::to_string(records_)});
     const std::string world =
         !global("mpi.world.size").empty() ? global("mpi.world.size") : global("jobsize");
     if (!ranks_.empty())
@@ -92,7 +120,8 @@ class Description {
         {"Threads", threads_.empty() ? "not recorded" : std::to_string(threads_.size())});
     facts.push_back(
         {"Regions", regions_ == 0 ? "none" : fmt::format("{}, up to {} deep", regions_, depth_)});
-    if (!time_source_.empty()) facts.push_back({"time", time_source_});
+    for (const std::string& source : time_sources_)
+      facts.push_back({source == *time_sources_.begin() ? "time" : "", source});
 
     std::vector<std::vector<std::string>> values;
     for (const auto& [name, found] : globals) {
@@ -134,7 +163,7 @@ class Description {
     note_distinct(rank_, ranks_);
     std::ignore = std::any_of(thread_lookups_.begin(), thread_lookups_.end(),
                               [&](Lookup& lookup) { return note_distinct(lookup, threads_); });
-    if (time_source_.empty()) note_time(shape);
+    if (std::exchange(seen_columns_[shape.columns_id], 1) == 0) note_time(shape);
     for (std::size_t slot = 0; slot < shape.columns.size(); ++slot) {
       const Attribute& attribute = *shape.columns[slot];
       if (!is_number(attribute.type) || attribute.is(property::hidden)) continue;
@@ -151,22 +180,29 @@ class Description {
   void note_time(const Shape& shape) {
     std::size_t slot = 0;
     if (const TimePlan::Source* source = time_.find(shape, slot)) {
-      time_source_ =
-          fmt::format("exclusive seconds, {} {}", source->is_inclusive ? "derived from" : "from",
-                      source->name.text());
+      time_sources_.insert(fmt::format("exclusive seconds, {} {}",
+                                       source->is_inclusive ? "derived from" : "from",
+                                       source->name.text()));
     } else if (Lookup(time_.time).slot(shape) != Lookup::no_slot) {
-      time_source_ = "stored under that name";
+      time_sources_.insert("stored under that name");
     }
   }
 
-  [[nodiscard]] std::string kind(const std::string& channel, bool is_spot) const {
-    const char* what = records_ == 0  ? "no records"
-                       : has_events_  ? "event trace"
-                       : is_spot      ? "spot profile"
-                       : regions_ > 0 ? "region profile"
-                                      : "records";
-    return fmt::format("{}{}{}", what, channel.empty() ? "" : " from the recipe " + channel,
-                       is_compact_ ? ", compact" : "");
+  Content content_of(const Shape& shape) {
+    const auto of = [](const Attribute& attribute) {
+      const std::string_view name = attribute.name.text();
+      const bool is_event = name.starts_with("event.") && name.find('#') != std::string_view::npos;
+      return is_event                         ? Content::events
+             : attribute.is(property::nested) ? Content::regions
+                                              : Content::records;
+    };
+    const auto down = [&](Content above, const Node& node) {
+      return std::max(above, of(*node.attribute));
+    };
+    Content content = Content::records;
+    for (const Node* ref : shape.refs) content = std::max(content, contents_.of(ref, down));
+    for (const Attribute* column : shape.columns) content = std::max(content, of(*column));
+    return content;
   }
 
   [[nodiscard]] std::vector<std::vector<std::string>> metric_rows() const {
@@ -182,7 +218,7 @@ class Description {
   }
 
   [[nodiscard]] std::string first_query() const {
-    if (!time_source_.empty() && regions_ > 0)
+    if (!time_sources_.empty() && regions_ > 0)
       return "-q 'select sum(time), inclusive_sum(time) format tree'";
     if (metrics_.empty() || regions_ == 0) return "-q 'limit 20 format table'";
     const std::string metric =
@@ -202,9 +238,13 @@ class Description {
   boost::unordered_flat_set<Cell> ranks_;
   boost::unordered_flat_set<Cell> threads_;
   std::map<std::uint32_t, Metric> metrics_;  ///< in order of definition
-  std::string time_source_;
-  bool has_events_ = false;
-  bool is_compact_ = false;
+  std::set<std::string> time_sources_;
+  IdTable<std::uint8_t> seen_columns_;
+  NodeMemo<Content> contents_;
+  Content content_ = Content::nothing;        ///< of the run that has not ended yet
+  std::map<std::string, std::size_t> kinds_;  ///< with their numbers of runs
+  bool has_compact_ = false;
+  std::uint64_t compact_records_ = 0;
 };
 
 }  // namespace
