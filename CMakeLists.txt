@@ -4,6 +4,7 @@ project(caliq VERSION 0.1.0 DESCRIPTION "Query engine for HPC performance data" 
 option(CALIQ_TESTS "Build the tests; needs GoogleTest and RapidCheck" OFF)
 option(CALIQ_BENCHMARKS "Build the benchmarks; needs Google Benchmark" OFF)
 option(CALIQ_FUZZERS "Build the libFuzzer targets; needs clang" OFF)
+option(CALIQ_FORTRAN "Build the Fortran module, if a compiler is found" ON)
 option(CALIQ_PAPI "Take counters from PAPI, if it is found" ON)
 option(CALIQ_STATIC_TOOLS "Link the tools statically, where the libraries allow it" ON)
 option(CALIQ_UNITY "Compile each folder as one unit; quicker from nothing, slower after an edit" OFF)

@@ -5,6 +5,16 @@ find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(fmt 9 REQUIRED)
 find_package(CLI11 REQUIRED)
 
+if(CALIQ_FORTRAN)
+  include(CheckLanguage)
+  check_language(Fortran)
+  if(CMAKE_Fortran_COMPILER)
+    enable_language(Fortran)
+  else()
+    set(CALIQ_FORTRAN OFF)
+  endif()
+endif()
+
 # Not every distribution ships a CMake package for these.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd>=1.4)

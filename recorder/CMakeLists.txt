@@ -1,7 +1,9 @@
 # The recorder's code is compiled once, for the libraries that programs link and for `cali-query -P`.
 add_library(caliq_recorder OBJECT
+  adiak/import.cpp
   api/attributes.cpp
   api/channels.cpp
+  api/fortran.cpp
   api/manager.cpp
   api/regions.cpp
   api/variants.cpp
@@ -70,4 +72,7 @@ target_link_options(caliper PRIVATE
 caliq_link_runtime_statically(caliper)
 
 install(TARGETS caliper)
+if(CALIQ_FORTRAN)
+  add_subdirectory(fortran)
+endif()
 add_subdirectory(package)

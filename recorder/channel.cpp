@@ -2,6 +2,7 @@
 
 #include "calql/diagnostics.hpp"
 #include "query/bind/scope.hpp"
+#include "recorder/adiak/import.hpp"
 #include "recorder/config/cookbook.hpp"
 #include "recorder/core/guest.hpp"
 #include "recorder/core/roster.hpp"
@@ -17,7 +18,7 @@ std::vector<std::string> services_of(const Settings& settings) {
   // The second row is for what every channel does anyway, or does by a setting alone.
   const std::vector<std::string> known = split(
       "aggregate event loop_monitor recorder report trace "
-      "allocstats env loop_statistics papi pthread sysalloc timer timestamp",
+      "adiak_import allocstats env loop_statistics papi pthread sysalloc timer timestamp",
       " ");
   std::vector<std::string> services;
   for (const std::string& name : split(settings.text("CALI_SERVICES_ENABLE"), ",:")) {
@@ -98,6 +99,8 @@ Channel::Channel(std::uint64_t id, const std::string& name, Settings settings) {
                  ? AtExit::flush_unless_flushed
              : settings.flag("CALI_CHANNEL_FLUSH_ON_EXIT").value_or(true) ? AtExit::flush
                                                                           : AtExit::nothing;
+  want_adiak_categories(settings.text("CALI_ADIAK_IMPORT_CATEGORIES", "2,3"));
+  import_from_adiak();
   globals_.emplace_back("cali.channel", registry().text(name));
   for (const auto& [key, value] : settings.values) {
     if (key.starts_with(Settings::global_prefix))
@@ -175,6 +178,7 @@ void Channel::set_active(bool is_active) {
 
 Measurements Channel::gather(bool clears, const std::string& names) {
   read_own_meters();
+  import_from_adiak();
   for (Collector* collector : collectors_) roster().gather(*collector, clears);
   Measurements measurements;
   measurements.is_cleared = clears;
@@ -234,6 +238,7 @@ void Channel::finish(Ending ending) {
   // A child that never annotated, such as one whose exec failed, leaves nothing behind.
   const auto has_had_tracks = [](const Collector* collector) { return collector->has_had_tracks; };
   if (is_inherited_ && std::none_of(collectors_.begin(), collectors_.end(), has_had_tracks)) return;
+  import_from_adiak();
   if (trace_file_ && !trace_file_->is_temporary()) trace_file_->end(true);
   const bool repeats =
       ending == Ending::signal || (ending == Ending::exit && at_exit_ == AtExit::flush);

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Times the recorder beside Caliper, and prints the table of doc/performance.md.
 
-Each argument is an installation prefix. regions.cpp is compiled against both shared libraries.
+Each argument is an installation prefix. regions.cpp is compiled against both shared libraries;
+with --fortran, regions.f90 is.
 """
 
 import argparse
@@ -28,6 +29,11 @@ LOOPS = [
     ("64 built names in random order", "shuffled", 1),
     ("loop iterations", "loop", 1),
 ]
+FORTRAN_LOOPS = [
+    ("literal names", "literal", 1),
+    ("names padded to 64", "padded", 1),
+    ("`ScopeAnnotation`", "scope", 1),
+]
 
 
 @dataclass(frozen=True)
@@ -37,11 +43,14 @@ class Run:
     megabytes: float
 
 
-def build(prefix: Path, program: Path) -> Path:
+def build(prefix: Path, program: Path, is_fortran: bool) -> Path:
     library = next(prefix.resolve().glob("lib*/**/libcaliper.so")).parent
     flags = [f"-I{prefix}/include", f"-L{library}", "-lcaliper", f"-Wl,-rpath,{library}"]
-    compiler = os.environ.get("CXX", "c++")
-    subprocess.run([compiler, "-O2", "-pthread", SOURCE, *flags, "-o", program], check=True)
+    compiler, source = os.environ.get("CXX", "c++"), SOURCE
+    if is_fortran:
+        compiler, source = os.environ.get("FC", "gfortran"), SOURCE.with_suffix(".f90")
+        flags.append(f"-I{prefix}/include/caliper/fortran")
+    subprocess.run([compiler, "-O2", "-pthread", source, *flags, "-o", program], check=True)
     return program
 
 
@@ -73,27 +82,34 @@ def milliseconds_of_empty_run(program: Path, config: str) -> float:
     return statistics.median(run(program, config, "literal", 4).seconds for _ in range(41)) * 1e3
 
 
+def print_costs(ours: Path, peer: Path, loops: list[tuple[str, str, int]]) -> None:
+    print("| One region | Caliper | caliq | Ratio |\n| --- | ---: | ---: | ---: |")
+    for mode, config in MODES.items():
+        for title, kind, threads in loops:
+            theirs = cost(peer, config, kind, 300_000, threads)
+            own = cost(ours, config, kind, 5_000_000, threads)
+            row = f"{theirs:,.0f} ns | {own:.1f} ns | {theirs / own:.1f}x"
+            print(f"| {mode}, {title} | {row} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("caliq", type=Path)
     parser.add_argument("caliper", type=Path)
+    parser.add_argument("--fortran", action="store_true")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         directory = Path(name)
-        ours = build(arguments.caliq, directory / "ours")
-        peer = build(arguments.caliper, directory / "peer")
+        ours = build(arguments.caliq, directory / "ours", arguments.fortran)
+        peer = build(arguments.caliper, directory / "peer", arguments.fortran)
+        if arguments.fortran:
+            return print_costs(ours, peer, FORTRAN_LOOPS)
         bare = directory / "bare"
         flags = ["-O2", "-pthread", "-DCALI_DISABLE", f"-I{arguments.caliq}/include"]
         subprocess.run([os.environ.get("CXX", "c++"), *flags, SOURCE, "-o", bare], check=True)
 
         print(f"Two clock reads: {cost(ours, '', 'clock', 4_000_000, 1):.1f} ns\n")
-        print("| One region | Caliper | caliq | Ratio |\n| --- | ---: | ---: | ---: |")
-        for mode, config in MODES.items():
-            for title, kind, threads in LOOPS:
-                theirs = cost(peer, config, kind, 300_000, threads)
-                own = cost(ours, config, kind, 5_000_000, threads)
-                row = f"{theirs:,.0f} ns | {own:.1f} ns | {theirs / own:.1f}x"
-                print(f"| {mode}, {title} | {row} |", flush=True)
+        print_costs(ours, peer, LOOPS)
 
         base = milliseconds_of_empty_run(bare, "")
         print("\n| Added by start and exit | Caliper | caliq |\n| --- | ---: | ---: |")

@@ -3,8 +3,7 @@
 
 #include <caliper/cali_annotations.h>
 
-#include <cstring>
-
+#include "recorder/api/padded.hpp"
 #include "recorder/api/variants.hpp"
 #include "recorder/core/guest.hpp"
 #include "recorder/runtime.hpp"
@@ -34,8 +33,7 @@ namespace {
 [[gnu::noinline]] void end_by_text(const char* name, const char* where, cali_id_t key_id) {
   Thread* thread = current_thread;
   const Path* path = thread != nullptr ? thread->top() : nullptr;
-  if (path != nullptr && name != nullptr && path->key_id == key_id &&
-      std::strcmp(path->name, name) == 0)
+  if (path != nullptr && name != nullptr && path->key_id == key_id && path->is_named(name))
     return thread->leave(path);
   guarded([&] {
     Thread& joined = this_thread();
@@ -50,6 +48,22 @@ namespace {
       [[unlikely]]
     return end_by_text(name, where, key_id);
   thread->leave(path);
+}
+
+[[gnu::noinline]] void begin_by_view(cali_id_t key_id, std::string_view name) {
+  Thread* known = current_thread;
+  const Path* path = known != nullptr && key_id <= CALIQ_COMM_REGION
+                         ? known->paths.find(known->top(), static_cast<std::uint32_t>(key_id), name)
+                         : nullptr;
+  if (path != nullptr) return known->enter(path);
+  caliq_begin(key_id, cali_make_variant(CALI_TYPE_STRING, name.data(), name.size()));
+}
+
+[[gnu::noinline]] void end_by_view(cali_id_t key_id, std::string_view name) {
+  guarded([&] {
+    Thread& thread = this_thread();
+    thread.end(key_of(key_id), std::string(name).c_str(), nullptr);
+  });
 }
 
 }  // namespace
@@ -92,6 +106,26 @@ void caliq_end(const char* name, const char* where, cali_id_t attribute) {
 
 void cali_end(cali_id_t attribute) {
   end(nullptr, nullptr, attribute);
+}
+
+void caliq_begin_padded(cali_id_t attribute, const char* text, size_t size) {
+  Thread* thread = current_thread;
+  const Path* path =
+      thread != nullptr && attribute <= CALIQ_COMM_REGION
+          ? thread->paths.guess(thread->top(), static_cast<std::uint32_t>(attribute), text)
+          : nullptr;
+  if (path == nullptr || !path->is_named(without_padding(text, size))) [[unlikely]]
+    return begin_by_view(attribute, fortran_text(text, size));
+  thread->enter(path);
+}
+
+void caliq_end_padded(cali_id_t attribute, const char* text, size_t size) {
+  Thread* thread = current_thread;
+  const Path* path = thread != nullptr ? thread->top() : nullptr;
+  if (path == nullptr || path->key_id != attribute || !path->is_named(without_padding(text, size)))
+      [[unlikely]]
+    return end_by_view(attribute, fortran_text(text, size));
+  thread->leave(path);
 }
 
 const char* cali_get_current_region_or(const char* otherwise) {

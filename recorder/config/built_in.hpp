@@ -142,6 +142,9 @@ inline constexpr std::string_view built_in_options = R"json([
 { "name": "query", "type": "string", "category": "output",
   "description": "A CalQL query to run in place of the recipe's",
   "services": ["report", "-recorder"], "config": { "CALI_REPORT_CUSTOM_CONFIG": "{}" } },
+{ "name": "adiak.import_categories", "type": "string", "category": "output",
+  "description": "The categories of Adiak's values that become globals; 2,3 by default",
+  "config": { "CALI_ADIAK_IMPORT_CATEGORIES": "{}" } },
 { "name": "output.append", "category": "report",
   "description": "true keeps an earlier run's output; false keeps only the last flush",
   "config": { "CALI_REPORT_APPEND": "{}" } },
@@ -224,7 +227,7 @@ inline constexpr std::string_view built_in_options = R"json([
 inline constexpr std::string_view lacking_names =
     "cuda-activity-profile cuda-activity-report hatchet-sample-profile mpi-report nvprof nvtx "
     "openmp-report rocm-activity-profile rocm-activity-report roctx sample-profile sample-report "
-    "callpath-sample-report adiak. alloc. async_events comm.stats cuda. io. mem. mpi. openmp. "
+    "callpath-sample-report alloc. async_events comm.stats cuda. io. mem. mpi. openmp. "
     "papi.topdown. perf. profile. rocm. sample. sampling source. timeseries.metrics topdown. "
     "topdown-counters. trace. umpire.";
 

@@ -1,7 +1,5 @@
 #include "recorder/core/path_tree.hpp"
 
-#include <cstring>
-
 #include "format/support/hash.hpp"
 #include "recorder/core/program_image.hpp"
 
@@ -12,23 +10,36 @@ std::uint64_t hash_of(const Path* parent, std::uint32_t key_id, std::string_view
   return mix(hash_bytes(name) + key_id, parent);
 }
 
+const char* start_of(const char* name) {
+  return name;
+}
+
+const char* start_of(std::string_view name) {
+  return name.data();
+}
+
 }  // namespace
 
-const Path* PathTree::find(const Path* parent, std::uint32_t key_id, const char* name) {
-  const Path* last = guess(parent, key_id, name);
+template <class Text>
+const Path* PathTree::find(const Path* parent, std::uint32_t key_id, Text name) {
+  const char* address = start_of(name);
+  const Path* last = guess(parent, key_id, address);
   const Path* path = last != nullptr && last->successor != nullptr ? last->successor : last;
-  if (path != nullptr && std::strcmp(path->name, name) == 0)
-    return guesses_[slot(parent, name)] = path;
+  if (path != nullptr && path->is_named(name)) return guesses_[slot(parent, address)] = path;
 
   const std::string_view text = name;
   path = paths_.find(hash_of(parent, key_id, text), [&](const Path* known) {
-    return known->parent == parent && known->key_id == key_id && known->node->value.text() == text;
+    return known->parent == parent && known->key_id == key_id && known->is_named(text);
   });
   if (path == nullptr) return nullptr;
   if (last != nullptr) last->successor = path != last ? path : nullptr;
-  if (is_literal(name)) path->literal = name;
-  return guesses_[slot(parent, name)] = path;
+  // With a size, an address may stand for several names.
+  if (std::is_pointer_v<Text> && is_literal(address)) path->literal = address;
+  return guesses_[slot(parent, address)] = path;
 }
+
+template const Path* PathTree::find(const Path*, std::uint32_t, const char*);
+template const Path* PathTree::find(const Path*, std::uint32_t, std::string_view);
 
 const Path* PathTree::child(const Path* parent, const Key& key, Value value) {
   const std::uint64_t hash = is_text(value.type) ? hash_of(parent, key.id, value.text())

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstring>
 #include <string_view>
 
 #include "format/support/arena.hpp"
@@ -26,6 +27,10 @@ struct Path {
   /// The sibling whose name came next at the same address, where that was not this one again.
   mutable const Path* successor = nullptr;
 
+  [[nodiscard]] bool is_named(const char* text) const { return std::strcmp(name, text) == 0; }
+  /// Only where the key's values are text.
+  [[nodiscard]] bool is_named(std::string_view text) const { return node->value.text() == text; }
+
   /// What a record made here carries.
   [[nodiscard]] const Node* own_node() const { return depth > 0 ? node : nullptr; }
 };
@@ -43,8 +48,10 @@ class PathTree {
     return path != nullptr && path->parent == parent && path->key_id == key_id ? path : nullptr;
   }
 
-  /// A child that exists, or null. It takes no lock and allocates nothing.
-  const Path* find(const Path* parent, std::uint32_t key_id, const char* name);
+  /// A child that exists, or null. It takes no lock and allocates nothing. `name` is a C string or
+  /// a string_view.
+  template <class Text>
+  const Path* find(const Path* parent, std::uint32_t key_id, Text name);
 
   /// `value` has the key's type; text is in the catalog.
   const Path* child(const Path* parent, const Key& key, Value value);

@@ -62,6 +62,18 @@ void Registry::describe_process() {
   set_global("cmdline", text(command_line()));
 }
 
+const Attribute& Registry::make_attribute(std::string_view name, Type type,
+                                          std::uint32_t properties, Metadata metadata) {
+  Catalog::Editor editor = catalog.edit();
+  const Node* above = &catalog.builtin(type == Type::pointer ? Catalog::pointer_type_id
+                                                             : static_cast<std::size_t>(type));
+  for (const auto& [key, value] : metadata) above = editor.node(above, *key->attribute, value);
+  above = editor.node(above, *catalog.builtin(Catalog::properties_attribute_id).defines,
+                      Value::of(std::int64_t{properties}));
+  return *editor.text_node(above, *catalog.builtin(Catalog::name_attribute_id).defines, name)
+              ->defines;
+}
+
 const Key& Registry::define(std::string_view name, Type type, std::uint32_t properties,
                             Metadata metadata) {
   const std::lock_guard lock(mutex);
@@ -71,17 +83,10 @@ const Key& Registry::define(std::string_view name, Type type, std::uint32_t prop
   if (keys_.size() == most_keys) throw Error("a program can have at most 65,536 attributes");
   if ((properties & CALI_ATTR_SCOPE_MASK) == 0) properties |= CALI_ATTR_SCOPE_THREAD;
 
-  Catalog::Editor editor = catalog.edit();
-  const Node* above = &catalog.builtin(type == Type::pointer ? Catalog::pointer_type_id
-                                                             : static_cast<std::size_t>(type));
-  for (const auto& [key, value] : metadata) above = editor.node(above, *key->attribute, value);
-  above = editor.node(above, *catalog.builtin(Catalog::properties_attribute_id).defines,
-                      Value::of(std::int64_t{properties}));
-  const Attribute* attribute =
-      editor.text_node(above, *catalog.builtin(Catalog::name_attribute_id).defines, name)->defines;
+  const Attribute* attribute = &make_attribute(name, type, properties, metadata);
   const Key& key =
       keys_.emplace_back(Key{static_cast<std::uint32_t>(keys_.size()), std::string(name), attribute,
-                             attribute->carries(editor.name(iteration_class))});
+                             attribute->carries(catalog.edit().name(iteration_class))});
   by_name_.emplace(key.name, &key);
   keys_by_id[key.id].store(&key, std::memory_order_release);
   return key;
@@ -111,8 +116,10 @@ Value& Registry::global_slot(const std::string& name) {
   return known != globals_.end() ? known->second : globals_.emplace_back(name, Value()).second;
 }
 
-void Registry::set_global(const std::string& name, Value value) {
+void Registry::set_global(const std::string& name, Value value, Metadata metadata) {
   const std::lock_guard lock(mutex);
+  if (!metadata.empty())
+    described_[name] = &make_attribute(name, value.type, global_properties, metadata);
   global_slot(name) = value;
 }
 
@@ -137,8 +144,12 @@ Record Registry::globals(std::span<const Global> more) {
   const Node* chain = nullptr;
   const auto add = [&](const Global& global) {
     const auto& [name, value] = global;
-    if (value)
-      chain = editor.node(chain, editor.attribute({name, value.type, global_properties}), value);
+    if (!value) return;
+    const auto model = described_.find(name);
+    const Attribute& attribute =
+        model != described_.end() ? editor.variant_of(*model->second, value.type, global_properties)
+                                  : editor.attribute({name, value.type, global_properties});
+    chain = editor.node(chain, attribute, value);
   };
   for (const Global& global : globals_) {
     const auto replaces = [&](const Global& other) { return other.first == global.first; };

@@ -55,7 +55,7 @@ class Registry {
   /// A copy of a text in the catalog that ends with a NUL.
   const char* c_string(Value text);
 
-  void set_global(const std::string& name, Value value);
+  void set_global(const std::string& name, Value value, Metadata metadata = {});
   Value global(std::string_view name);
 
   /// Adds to a global that counts.
@@ -73,6 +73,8 @@ class Registry {
 
  private:
   void describe_process();
+  const Attribute& make_attribute(std::string_view name, Type type, std::uint32_t properties,
+                                  Metadata metadata);
   Value& global_slot(const std::string& name);
 
   /// Static, so that the pages of unused entries are never touched.
@@ -82,6 +84,7 @@ class Registry {
   std::map<std::string_view, const Key*> by_name_;
   std::map<Cell, std::string> c_strings_;
   std::vector<Global> globals_;
+  std::map<std::string, const Attribute*> described_;  ///< the globals that have metadata
   std::atomic<std::uint64_t> globals_version_ = 0;
 };
 

@@ -7,6 +7,8 @@ set(static_library ${PROJECT_BINARY_DIR}/lib/libcaliper.a)
 # With clang, CMAKE_LINKER may be lld, which may lack --force-group-allocation.
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-prog-name=ld.bfd
                 OUTPUT_VARIABLE gnu_linker OUTPUT_STRIP_TRAILING_WHITESPACE)
+# The Fortran module is a second object, which other programs leave out.
+set(fortran "$<$<TARGET_EXISTS:caliq_fortran>:$<TARGET_OBJECTS:caliq_fortran>>")
 add_custom_command(OUTPUT ${static_library}
   COMMAND ${gnu_linker} -r --force-group-allocation -o ${whole} $<TARGET_OBJECTS:caliq_recorder>
           $<TARGET_FILE:caliq_query> $<TARGET_FILE:caliq_calql> $<TARGET_FILE:caliq_format>
@@ -16,8 +18,8 @@ add_custom_command(OUTPUT ${static_library}
   COMMAND ${CMAKE_OBJCOPY} --wildcard -G "cali_*" -G "caliq_*"
           --rename-section .init_array=.init_array.00101 ${whole}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/lib
-  COMMAND ${CMAKE_AR} rcs ${static_library} ${whole}
-  DEPENDS $<TARGET_OBJECTS:caliq_recorder> caliq_query caliq_calql caliq_format
+  COMMAND ${CMAKE_AR} rcs ${static_library} ${whole} ${fortran}
+  DEPENDS $<TARGET_OBJECTS:caliq_recorder> caliq_query caliq_calql caliq_format ${fortran}
   COMMENT "Linking the static library libcaliper.a"
   COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(caliper_static ALL DEPENDS ${static_library})
@@ -41,6 +43,8 @@ write_basic_package_version_file(caliper-config-version.cmake
   VERSION ${api_version} COMPATIBILITY SameMajorVersion)
 
 install(DIRECTORY ../include/ TYPE INCLUDE)
+# For a compiler that cannot read the compiled module.
+install(FILES ../fortran/caliper_mod.f90 DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/caliper/fortran)
 install(FILES ${static_library} TYPE LIB)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/caliper.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/caliper-config.cmake

@@ -4,6 +4,21 @@ foreach(program annotate api_use)
   add_dependencies(caliq_tests ${program})
 endforeach()
 
+add_library(fake_adiak_static STATIC programs/fake_adiak.cpp)
+add_library(fake_adiak_shared SHARED programs/fake_adiak.cpp)
+add_library(fake_adiak_old STATIC programs/fake_adiak.cpp)
+target_compile_definitions(fake_adiak_old PRIVATE BEFORE_0_4)
+foreach(kind static shared old)
+  set_target_properties(fake_adiak_${kind} PROPERTIES CXX_VISIBILITY_PRESET default)
+  add_executable(with_${kind}_adiak programs/with_adiak.cpp)
+  target_link_libraries(with_${kind}_adiak PRIVATE caliper fake_adiak_${kind})
+  add_dependencies(caliq_tests with_${kind}_adiak)
+endforeach()
+
+if(CALIQ_FORTRAN)
+  add_subdirectory(fortran)
+endif()
+
 if(CALIQ_PAPI AND PAPI_INCLUDE_DIR AND PAPI_LIBRARY)
   add_library(fake_papi MODULE programs/fake_papi.cpp)
   target_include_directories(fake_papi SYSTEM PRIVATE ${PAPI_INCLUDE_DIR})
@@ -15,5 +30,6 @@ endif()
 # A program that is not built with a sanitizer cannot link a library that is.
 if(NOT CALIQ_SANITIZERS)
   add_test(NAME recorder/package
-    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
+            $<$<BOOL:${CALIQ_FORTRAN}>:${CMAKE_Fortran_COMPILER}>)
 endif()

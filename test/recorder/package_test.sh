@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs a build, and builds the examples against it in each way that applications do.
 set -euo pipefail
-source=$1 build=$2
+source=$1 build=$2 fortran=${3:-}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -16,7 +16,7 @@ mv first prefix
 lib=$(dirname "$(find "$work/prefix" -name libcaliper.a)")
 export PKG_CONFIG_PATH=$lib/pkgconfig
 
-cmake -S "$examples" -B cmake -DCMAKE_PREFIX_PATH="$work/prefix" \
+FC=$fortran cmake -S "$examples" -B cmake -DCMAKE_PREFIX_PATH="$work/prefix" \
   -DCMAKE_C_FLAGS="${strict[*]}" -DCMAKE_CXX_FLAGS="${strict[*]}" >/dev/null
 cmake --build cmake >/dev/null
 reports cmake/heat_c
@@ -61,6 +61,38 @@ for program in disabled_c disabled_cpp; do
   if grep -q relax "$program"; then fail "$program keeps the name of a region"; fi
 done
 
+if ldd plain | grep -E 'fortran|mpi'; then fail "a serial C program loads more than it needs"; fi
+
+if [[ $fortran ]]; then
+  reports cmake/heat_fortran
+  "$fortran" "$examples/heat.f90" "${flags[@]/#-lcaliper/-l:libcaliper.a}" -o static_fortran
+  reports ./static_fortran
+fi
+
+# A program that leaves it to this package to find Adiak, with each library.
+mkdir -p adiak/lib/cmake/adiak metadata
+c++ -std=c++20 -c "$source/test/recorder/programs/fake_adiak.cpp" -o fake_adiak.o
+ar rc adiak/lib/libadiak.a fake_adiak.o
+cat >adiak/lib/cmake/adiak/adiak-config.cmake <<END
+add_library(adiak::adiak STATIC IMPORTED)
+set_target_properties(adiak::adiak PROPERTIES IMPORTED_LOCATION $work/adiak/lib/libadiak.a)
+END
+cat >metadata/CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.10)
+project(metadata CXX)
+find_package(caliper REQUIRED)
+foreach(library caliper caliper-static)
+  add_executable(with_\${library} $source/test/recorder/programs/with_adiak.cpp)
+  target_link_libraries(with_\${library} \${library})
+endforeach()
+END
+cmake -S metadata -B metadata/build -DCMAKE_PREFIX_PATH="$work/prefix;$work/adiak" >/dev/null
+cmake --build metadata/build >/dev/null
+for program in metadata/build/with_caliper{,-static}; do
+  CALI_CONFIG='spot(output=stdout)' $program size start fini | prefix/bin/cali-query -G -e -q 'select size,walltime' |
+    grep -x size=10,walltime=2.5 >/dev/null || fail "$program lacks Adiak's values"
+done
+
 foreign=$({ nm -D --defined-only "$lib/libcaliper.so"; nm -g --defined-only "$lib/libcaliper.a"; } |
-  awk 'NF == 3 && $3 !~ /^caliq?_/')
+  awk 'NF == 3 && $3 !~ /^caliq?_|caliper_mod/')
 [[ -z $foreign ]] || fail "symbols beside the API are exported: $foreign"

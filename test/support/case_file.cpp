@@ -39,6 +39,8 @@ CaseFile read_case_file(const std::string& path) {
     if (line.starts_with("# ") || (line.empty() && steps.empty())) continue;
     if (line == "@text-only") {
       file.is_text_only = true;
+    } else if (remove_prefix(line, "@needs ")) {
+      file.needs.push_back(line);
     } else if (remove_prefix(line, "@file ")) {
       steps.push_back({Step::Kind::file, number, line});
     } else if (remove_prefix(line, "@values ")) {

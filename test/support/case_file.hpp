@@ -20,7 +20,8 @@ struct Step {
 
 struct CaseFile {
   std::vector<Step> steps;
-  bool is_text_only = false;  ///< it has no meaning for inputs in another encoding
+  bool is_text_only = false;       ///< it has no meaning for inputs in another encoding
+  std::vector<std::string> needs;  ///< programs that not every build has
 };
 
 CaseFile read_case_file(const std::string& path);

@@ -61,11 +61,15 @@ class CaseFiles : public testing::TestWithParam<Variant> {
 };
 
 TEST_P(CaseFiles, Pass) {
+  const CaseFile file = read_case_file(GetParam().path);
+  for (const std::string& program : file.needs) {
+    if (!fs::exists(CALIQ_PROGRAMS "/" + program)) GTEST_SKIP() << program << " was not built";
+  }
   for (const fs::directory_entry& entry : fs::directory_iterator(CALIQ_TEST_SOURCES "/data")) {
     convert(entry.path().filename());
   }
   int commands = 0;
-  for (const Step& step : read_case_file(GetParam().path).steps) {
+  for (const Step& step : file.steps) {
     if (step.kind == Step::Kind::file) {
       sandbox.write(step.head, without_trailing_blanks(step.expected.out));
       convert(step.head);

@@ -1,0 +1,8 @@
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "" COMPILE_DEFINITIONS "")
+set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
+
+add_executable(fortran_use fortran_use.f90)
+target_link_libraries(fortran_use PRIVATE caliper)
+# The C++ compiler knows where its sanitizers are.
+set_target_properties(fortran_use PROPERTIES LINKER_LANGUAGE CXX)
+add_dependencies(caliq_tests fortran_use)
