@@ -26,6 +26,7 @@ add_library(caliq_format STATIC
   io/input.cpp
   io/output.cpp
   io/stream.cpp
+  part_reader.cpp
   reader.cpp
   support/arena.cpp
   support/boost_json.cpp

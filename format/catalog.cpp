@@ -237,6 +237,10 @@ void Catalog::Editor::rank_last(Name name) {
   tables_.ranks.try_emplace(name.cell, tables_.next_last_rank++);
 }
 
+std::span<const Attribute* const> Catalog::Editor::definitions() const {
+  return tables_.attributes;
+}
+
 std::vector<const Attribute*> Catalog::Editor::attributes() const {
   std::vector<const Attribute*> sorted = tables_.attributes;
   // Threads define a query's own attributes in any order, so the type decides among those.

@@ -59,6 +59,9 @@ class Catalog {
     /// Ranks `name` after every name that an input defines, and after earlier calls.
     void rank_last(Name name);
 
+    /// Every definition so far, in the order in which they came. Valid until the next one.
+    [[nodiscard]] std::span<const Attribute* const> definitions() const;
+
     /// One definition of each name so far, sorted by name.
     [[nodiscard]] std::vector<const Attribute*> attributes() const;
 

@@ -6,6 +6,7 @@
 #include "format/compact/compact_reader.hpp"
 #include "format/compact/framing.hpp"
 #include "format/io/bytes.hpp"
+#include "format/part_reader.hpp"
 #include "format/tau/profile.hpp"
 #include "format/tau/tau_reader.hpp"
 #include "format/text/text_reader.hpp"
@@ -33,6 +34,7 @@ std::span<const std::uint32_t> Demand::slots(const Shape& shape) {
 
 std::unique_ptr<Reader> open_reader(const Input& input, Catalog& catalog,
                                     const ReadRequest& request) {
+  if (input.part != InputPart()) return open_part(input, catalog, request);
   if (input.is_directory) return open_tau_directory(input.name, request);
   std::unique_ptr<Bytes> bytes = open_bytes(input);
   std::array<char, compact::file_header_size> buffer{};

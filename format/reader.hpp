@@ -29,10 +29,11 @@ struct ReadRequest {
   Name file;                    ///< set if records inherit their run's file, under this name
   bool runs = false;            ///< where each run ends, and its globals
   std::function<bool(const Shape&)>
-      runs_for;              ///< if set: the same, where records have such a shape
-  bool definitions = false;  ///< Batch::definitions and Batch::storage
-  bool verify = false;       ///< check even the bytes that the job does not need
-  bool salvage = false;      ///< read past damage, where the encoding allows
+      runs_for;                ///< if set: the same, where records have such a shape
+  std::vector<Name> run_wide;  ///< such a shape has one of these, so their runs must not be cut
+  bool definitions = false;    ///< Batch::definitions and Batch::storage
+  bool verify = false;         ///< check even the bytes that the job does not need
+  bool salvage = false;        ///< read past damage, where the encoding allows
 };
 
 /// The smallest and the largest value of a column; both none if that is unknown.
@@ -82,6 +83,9 @@ class Chunk {
   /// `previous` is the chunk before this one in the batch, if any, and of any input.
   virtual void scan(Batch& batch, const Chunk* previous) = 0;
 
+  /// In place of `scan`, for a chunk that will be bound and never decoded.
+  virtual void skim(Batch& batch) { scan(batch, nullptr); }
+
   /// Claims the batch's next rows and adds the runs that they belong to.
   virtual void bind(Batch& batch, Catalog::Editor& editor) = 0;
 
@@ -102,6 +106,9 @@ class Reader {
 
   /// How many of the input's stored bytes the chunks so far cover.
   [[nodiscard]] virtual std::uint64_t progress() const = 0;
+
+  /// Whether `progress` depends on the input alone, so that processes agree on where parts meet.
+  [[nodiscard]] virtual bool is_divisible() const { return false; }
 };
 
 /// Opens an input in whichever encoding and compression its first bytes show.

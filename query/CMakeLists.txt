@@ -66,6 +66,12 @@ add_library(caliq_query STATIC
   output/tree.cpp
   output/typed_columns.cpp
   output/typed_rows.cpp
+  partial/batch_state.cpp
+  partial/partial.cpp
+  partial/reduction.cpp
+  partial/shared_query.cpp
+  partial/shares.cpp
+  partial/state_stream.cpp
   pattern.cpp
   pipeline.cpp
   predicate.cpp
@@ -90,6 +96,9 @@ add_library(caliq_query STATIC
 target_link_libraries(caliq_query
   PUBLIC caliq_calql caliq_format
   PRIVATE fmt::fmt-header-only PkgConfig::re2 PkgConfig::utf8proc Threads::Threads)
+
+set_source_files_properties(partial/partial.cpp PROPERTIES
+  COMPILE_DEFINITIONS CALIQ_VERSION="${PROJECT_VERSION}")
 
 caliq_unite_by_folder(caliq_query)
 

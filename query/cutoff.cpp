@@ -6,6 +6,13 @@
 
 namespace caliq {
 
+std::optional<Cutoff> Cutoff::of(const PresentationPlan& plan) {
+  // The globals of a result come from the runs that reach the tally, which must not vary.
+  if (!plan.is_limited() || plan.order.empty() || !plan.order.front().name || plan.needs.globals)
+    return {};
+  return Cutoff(plan.order.front(), plan.limit);
+}
+
 double Cutoff::threshold() const {
   return best_.empty() || best_.size() < limit_ ? -HUGE_VAL : best_.top();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <queue>
 
 #include "query/presentation.hpp"
@@ -11,6 +12,9 @@ namespace caliq {
 class Cutoff final : public Pruner {
  public:
   Cutoff(const SortKey& key, std::size_t limit) : key_(key), lookup_(key.name), limit_(limit) {}
+
+  /// None unless the plan has a use for one.
+  static std::optional<Cutoff> of(const PresentationPlan& plan);
 
   void apply(Batch& batch);
 

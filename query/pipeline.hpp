@@ -10,7 +10,14 @@ namespace caliq {
 /// The stages of a plan, from the first that records meet up to `last`. It refers to its arguments.
 class Pipeline {
  public:
-  Pipeline(const Job& job, const Plan& plan, Stage& last);
+  Pipeline(const Job& job, const Plan& plan, Stage& last)
+      : Pipeline(job, plan, last, plan.steps.size()) {}
+
+  /// With the first `steps` only.
+  Pipeline(const Job& job, const Plan& plan, Stage& last, std::size_t steps);
+
+  /// The stage of a step; after those, `last`.
+  Stage& operator[](std::size_t step) { return step < stages_.size() ? *stages_[step] : last_; }
 
   /// Calls `supply` to send records into the first stage, checks that the names in the query were
   /// among them, and finishes every stage.
@@ -22,7 +29,7 @@ class Pipeline {
   const Job& job_;
   const Plan& plan_;
   std::vector<std::unique_ptr<Stage>> stages_;
-  Stage* first_;
+  Stage& last_;
 };
 
 }  // namespace caliq

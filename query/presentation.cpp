@@ -85,12 +85,8 @@ class Presentation final : public Stage {
         : stage_(stage),
           plan_(stage.plan_),
           rows_(stage.job_.catalog, plan_),
-          printer_(stage.collector_ ? nullptr : stage.formatter_->printer()) {
-      // The globals of a result come from the runs that reach the tally, which must not vary.
-      if (plan_.is_limited() && !plan_.order.empty() && plan_.order.front().name &&
-          !plan_.needs.globals)
-        cutoff_.emplace(plan_.order.front(), plan_.limit);
-    }
+          printer_(stage.collector_ ? nullptr : stage.formatter_->printer()),
+          cutoff_(Cutoff::of(plan_)) {}
 
     Pruner* pruner() override { return cutoff_ ? &*cutoff_ : nullptr; }
 

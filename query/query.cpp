@@ -16,11 +16,15 @@ calql::Query parse_query(std::string text) {
   return std::move(parsed.query);
 }
 
-void read_inputs(const Job& job, std::vector<Input> inputs, ReadRequest request, Stage& stage,
-                 const ReadOptions& options) {
+InputExtent read_inputs(const Job& job, std::vector<Input> inputs, ReadRequest request,
+                        Stage& stage, const ReadOptions& options) {
+  const std::size_t given = inputs.size();
   if (options.skips_bad_files) remove_bad_inputs(job, inputs, options.salvages);
   request.salvage = options.salvages;
-  scan(job, inputs, request, stage, options.observer);
+  InputExtent extent = scan(job, inputs, request, stage, options.observer);
+  extent.skipped_inputs = given - inputs.size();
+  if (!options.is_share) extent.refuse_if_all_skipped();
+  return extent;
 }
 
 void run_query(const calql::Query& query, std::vector<Input> inputs, Output& output,

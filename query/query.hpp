@@ -18,6 +18,7 @@ struct ReadOptions {
   Warn warn = [](const std::string&) {};
   ScanObserver observer = {};
   std::size_t memory_budget = ~std::size_t{0};  ///< see Job
+  bool is_share = false;                        ///< other processes have inputs too
 
   [[nodiscard]] Job job(Catalog& catalog) const { return {catalog, threads, warn, memory_budget}; }
 };
@@ -44,7 +45,7 @@ void run_query(const calql::Query& query, std::vector<Input> inputs, Output& out
                const QueryOptions& options = {});
 
 /// Reads the inputs into a stage as the options say, but does not finish it.
-void read_inputs(const Job& job, std::vector<Input> inputs, ReadRequest request, Stage& stage,
-                 const ReadOptions& options);
+InputExtent read_inputs(const Job& job, std::vector<Input> inputs, ReadRequest request,
+                        Stage& stage, const ReadOptions& options);
 
 }  // namespace caliq

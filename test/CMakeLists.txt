@@ -12,6 +12,7 @@ add_library(caliq_test_support STATIC
   support/property.cpp
   support/random_data.cpp
   support/sandbox.cpp
+  support/thread_peers.cpp
   support/to_compact.cpp
   support/to_text.cpp)
 target_compile_definitions(caliq_test_support PUBLIC

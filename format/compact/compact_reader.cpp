@@ -179,6 +179,8 @@ class CompactReader final : public Reader {
     return source_.bytes->stored_offset(finder_.offset());
   }
 
+  [[nodiscard]] bool is_divisible() const override { return !source_.bytes->is_stream(); }
+
  private:
   Source source_;
   BlockFinder finder_;

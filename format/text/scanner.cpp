@@ -43,7 +43,7 @@ class Scanner {
     } catch (const Error& error) {
       fault = error.what();
     }
-    return {{rows_, row_count_}, prefixes_.items(), events_.items(), std::move(fault)};
+    return {{rows_, row_count_}, prefixes_.items(), events_.items(), std::move(fault), row_count_};
   }
 
  private:
@@ -203,10 +203,39 @@ class Scanner {
   std::span<const std::uint64_t> attributes_;  ///< a copy of its last list, which prefixes share
 };
 
+CALIQ_HOT_LOOP std::uint32_t count_lines(const char* from, const char* to) {
+  std::uint32_t count = 0;
+  for (; from + mask_width <= to; from += mask_width) count += std::popcount(byte_mask<'\n'>(from));
+  return count + std::popcount(byte_mask<'\n'>(from) & low_bits(to - from));
+}
+
 }  // namespace
 
 Scan scan_lines(const Window& window, Arena& arena, const Scan& model) {
   return Scanner(window, arena, model).run();
+}
+
+Scan skim_lines(const Window& window, Arena& arena) {
+  Scan scan;
+  std::vector<Event> events;
+  try {
+    Line line;
+    for (const char* at = window.begin; at != window.end;) {
+      line.parse(at);
+      const char* next = line.end + 1;
+      if (line.kind == Line::Kind::record) {
+        next = skip_plain_records(next, window.end);
+        scan.row_count += count_lines(at, next);
+      } else {
+        events.push_back({line.kind, scan.row_count, {at, next}, line.node});
+      }
+      at = next;
+    }
+  } catch (const Error& error) {
+    scan.fault = error.what();
+  }
+  scan.events = arena.copy<Event>(events);
+  return scan;
 }
 
 }  // namespace caliq::text

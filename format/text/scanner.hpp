@@ -47,10 +47,14 @@ struct Scan {
   std::span<Prefix*> prefixes;  ///< in order of first appearance
   std::span<Event> events;
   std::optional<std::string> fault;  ///< why the line after all of these could not be parsed
+  std::uint32_t row_count = 0;
 };
 
 /// Runs of one program write nearly the same lines, so each is first compared with its counterpart
 /// in `model`, the scan of another file, which must outlive this one.
 Scan scan_lines(const Window& window, Arena& arena, const Scan& model);
+
+/// The same without rows and prefixes: records are counted, and most are not looked at.
+Scan skim_lines(const Window& window, Arena& arena);
 
 }  // namespace caliq::text

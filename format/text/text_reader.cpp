@@ -54,9 +54,13 @@ class TextChunk final : public Chunk {
   TextChunk(Source& source, std::uint64_t offset, std::size_t size)
       : source_(source), offset_(offset), size_(size) {}
 
+  void skim(Batch& batch) override {
+    load(batch);
+    scan_ = skim_lines(window_, batch.arena);
+  }
+
   void scan(Batch& batch, const Chunk* previous) override {
-    window_ = Window::load(*source_.bytes, offset_, size_, batch.arena);
-    is_last_ = source_.bytes->available(offset_ + size_, 1) == 0;
+    load(batch);
     const auto* model = dynamic_cast<const TextChunk*>(previous);
     scan_ = scan_lines(window_, batch.arena, model != nullptr ? model->scan_ : Scan());
   }
@@ -68,7 +72,7 @@ class TextChunk final : public Chunk {
     const std::size_t first_run = batch.ended_runs();
     first_row_ = batch.row_count;
     lines_before_ = source_.lines;
-    batch.row_count += static_cast<std::uint32_t>(scan_.rows.size());
+    batch.row_count += scan_.row_count;
     groups_.reserve(scan_.prefixes.size());
 
     for (Event& event : scan_.events) {
@@ -81,10 +85,10 @@ class TextChunk final : public Chunk {
       }
       ++applied_events_;
     }
-    bind_rows(editor, static_cast<std::uint32_t>(scan_.rows.size()));
-    source_.lines += scan_.rows.size() + scan_.events.size();
-    source_.has_content |= !scan_.rows.empty();
-    if (scan_.fault) fail(*scan_.fault, nth_line(scan_.rows.size() + scan_.events.size()));
+    bind_rows(editor, scan_.row_count);
+    source_.lines += scan_.row_count + scan_.events.size();
+    source_.has_content |= scan_.row_count > 0;
+    if (scan_.fault) fail(*scan_.fault, nth_line(scan_.row_count + scan_.events.size()));
     if (window_.has_overlong_line) {
       fail(fmt::format("the line is longer than the limit of {} MiB", limits::line_bytes >> 20),
            window_.end);
@@ -137,6 +141,11 @@ class TextChunk final : public Chunk {
     bool has_escapes;
   };
 
+  void load(Batch& batch) {
+    window_ = Window::load(*source_.bytes, offset_, size_, batch.arena);
+    is_last_ = source_.bytes->available(offset_ + size_, 1) == 0;
+  }
+
   void set_place(const char* line, std::uint32_t rows_before) {
     source_.dictionary.set_place(
         {window_.offset_of(line), lines_before_ + rows_before + applied_events_ + 1});
@@ -171,7 +180,7 @@ class TextChunk final : public Chunk {
   /// Once ids have changed, the same text may be another shape: rows are then bound one by one.
   void start_regrouping() {
     last_prefix_ = nullptr;
-    if (bound_rows_ == 0) return;
+    if (bound_rows_ == 0 || scan_.rows.empty()) return;
     if (!regrouping_) {
       for (const Row& row : scan_.rows.subspan(bound_rows_)) {
         if (row.prefix < groups_.size()) --groups_[row.prefix].size;
@@ -329,6 +338,8 @@ class TextReader final : public Reader {
   [[nodiscard]] std::uint64_t progress() const override {
     return source_.bytes->stored_offset(offset_);
   }
+
+  [[nodiscard]] bool is_divisible() const override { return !source_.bytes->is_stream(); }
 
  private:
   Source source_;

@@ -49,6 +49,13 @@ Window Window::load(Bytes& bytes, std::uint64_t offset, std::size_t size, Arena&
   }
 }
 
+/// "node" and "globals" have an o, and a record of numbers has none: memchr leaps over those.
+const char* skip_plain_records(const char* begin, const char* end) {
+  const std::string_view lines(begin, end);
+  const std::size_t letter = lines.find('o');
+  return letter != npos ? begin + (lines.rfind('\n', letter) + 1) : end;
+}
+
 bool DefinitionCursor::load_next_window() {
   constexpr std::size_t largest_window = 256 << 10;
   if (window_.has_overlong_line || bytes_.available(next_window_, 1) == 0) return false;
@@ -63,20 +70,15 @@ bool DefinitionCursor::load_next_window() {
 
 const Line* DefinitionCursor::next() {
   do {
-    // "node" and "globals" have an o, and a record of numbers has none: memchr leaps over those.
-    while (at_ != end_) {
-      const std::string_view rest(at_, static_cast<std::size_t>(end_ - at_));
-      const std::size_t letter = rest.find('o');
-      if (letter == npos) break;
+    while ((at_ = skip_plain_records(at_, end_)) != end_) {
       try {
-        line_.parse(at_ + (rest.rfind('\n', letter) + 1));
+        line_.parse(at_);
       } catch (const Error&) {
         return nullptr;
       }
       at_ = line_.end + 1;
       if (line_.kind != Line::Kind::record) return &line_;
     }
-    at_ = end_;
   } while (load_next_window());
   return nullptr;
 }

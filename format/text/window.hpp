@@ -28,6 +28,9 @@ struct Window {
   }
 };
 
+/// The first line in whole lines that may be a node or globals; `end` if there is none.
+const char* skip_plain_records(const char* begin, const char* end);
+
 /// Walks over the node and globals lines from some line on, skipping records. It stops quietly at
 /// a bad line, which the reader proper will report when it gets there.
 class DefinitionCursor {

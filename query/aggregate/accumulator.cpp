@@ -1,10 +1,11 @@
 #include "query/aggregate/accumulator.hpp"
 
 #include <cmath>
-#include <limits>
+
 #include <vector>
 
 #include "query/aggregate/kept_values.hpp"
+#include "query/partial/state_stream.hpp"
 
 namespace caliq {
 namespace {
@@ -57,6 +58,8 @@ struct Count {
   std::uint64_t count = 0;
   bool is_set = false;
 
+  void visit_fields(auto& visit) { visit(count, is_set); }
+
   void add(const Operands& operands, std::uint32_t begin, std::uint32_t end) {
     is_set = true;
     if (!operands.is_partial) count += end - begin;
@@ -81,6 +84,10 @@ struct Total {
   bool is_set = false;
   bool has_signed = false;
   bool has_reals = false;
+
+  void visit_fields(auto& visit) {
+    visit(integers, reals.sum, reals.error, count, is_set, has_signed, has_reals);
+  }
 
   void add(const Operands& operands, std::uint32_t begin, std::uint32_t end) {
     const Column column = operands.columns[0];
@@ -130,6 +137,8 @@ template <class Better>
 struct Extreme {
   Value value;
 
+  void visit_fields(auto& visit) { visit(value); }
+
   void add(const Operands& operands, std::uint32_t begin, std::uint32_t end) {
     const Column column = operands.columns[0];
     if (is_text(column.type)) {
@@ -156,10 +165,10 @@ struct Extreme {
 };
 
 struct Earliest {
-  static constexpr std::uint64_t never = std::numeric_limits<std::uint64_t>::max();
-
   Value value;
-  std::uint64_t position = never;
+  std::uint64_t position = Position::never;
+
+  void visit_fields(auto& visit) { visit(value, Position{position}); }
 
   void add(const Operands& operands, std::uint32_t begin, std::uint32_t /*end*/) {
     const Column column = operands.columns[0];
@@ -171,7 +180,7 @@ struct Earliest {
   }
 
   [[nodiscard]] Parts finish() const {
-    return position != never ? Parts{value, Value::of(position)} : Parts();
+    return position != Position::never ? Parts{value, Value::of(position)} : Parts();
   }
 };
 
@@ -181,6 +190,8 @@ struct AtExtreme {
   Value key;
   Value value;
   std::uint64_t position = 0;
+
+  void visit_fields(auto& visit) { visit(key, value, Position{position}); }
 
   void add(const Operands& operands, std::uint32_t begin, std::uint32_t end) {
     Extreme<Better> extreme;
@@ -207,6 +218,8 @@ struct Moments {
   double origin = 0;
   double mean = 0;
   double distances = 0;
+
+  void visit_fields(auto& visit) { visit(count, origin, mean, distances); }
 
   void add(const Operands& operands, std::uint32_t begin, std::uint32_t end) {
     const auto& [values, counts, variances] = operands.columns;
@@ -266,6 +279,18 @@ class States final : public Accumulator {
   void combine(const Accumulator& other, std::span<const Merge> merges) override {
     const std::vector<State>& sources = static_cast<const States&>(other).states_;
     for (const Merge& merge : merges) states_[merge.into].merge(sources[merge.from]);
+  }
+
+  void save(StateWriter& out, std::uint32_t groups) override {
+    for (State& state : std::span(states_).first(groups)) state.visit_fields(out);
+  }
+
+  void combine(StateReader& in, std::span<const std::uint32_t> targets) override {
+    for (const std::uint32_t target : targets) {
+      State state;
+      state.visit_fields(in);
+      states_[target].merge(state);
+    }
   }
 
   void keep_text(Catalog& catalog) override {

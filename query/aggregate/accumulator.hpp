@@ -1,12 +1,13 @@
 #pragma once
 
-// An accumulator holds one kind of state for every group. The same `combine` merges batches,
-// merges keys that turn out to be equal, and rolls inclusive values up the path.
+// An accumulator holds one kind of state for every group. The same `combine` merges batches and
+// processes, merges keys that turn out to be equal, and rolls inclusive values up the path.
 
 #include <array>
 #include <memory>
 #include <span>
 
+#include "query/exec/stage.hpp"
 #include "query/lookup.hpp"
 
 namespace caliq {
@@ -64,6 +65,12 @@ class Accumulator {
 
   /// One merge after another. `other` is of the same kind, and may be this one.
   virtual void combine(const Accumulator& other, std::span<const Merge> merges) = 0;
+
+  /// Writes the states of the first `groups`.
+  virtual void save(StateWriter& out, std::uint32_t groups) = 0;
+
+  /// Combines each saved state into the group that `targets` has for it.
+  virtual void combine(StateReader& in, std::span<const std::uint32_t> targets) = 0;
 
   /// Moves text out of the batch that it came from.
   virtual void keep_text(Catalog& catalog) = 0;

@@ -8,6 +8,7 @@
 #include "query/aggregate/grouper.hpp"
 #include "query/aggregate/results.hpp"
 #include "query/exec/run_tally.hpp"
+#include "query/partial/state_stream.hpp"
 
 namespace caliq {
 namespace {
@@ -17,13 +18,19 @@ struct Totals {
   Groups groups;
   RunTally runs{true};
   std::set<std::size_t> measures_with_text = {};
-  bool has_stored_counts = false;
+  std::set<std::size_t> measures_with_partials = {};
   std::set<std::size_t> measures_fed = {};
   std::set<std::size_t> measures_starved = {};  ///< by records with other results of the operand
+
+  auto lists_of_measures() {
+    return std::array{&measures_with_text, &measures_with_partials, &measures_fed,
+                      &measures_starved};
+  }
 };
 
 /// Whether a record holds inclusive results and no others, like the row that an aggregation adds
-/// for a path without records of its own. Among records with a stored count, its count is 0.
+/// for a path without records of its own. Where other records have a measure's partial
+/// results, such a row has nothing for it: its count is 0, and its keys are no operands.
 bool is_implied_ancestor(const Shape& shape) {
   bool has_inclusive = false;
   for (const Attribute* column : shape.columns) {
@@ -78,7 +85,7 @@ class AggregationWorker final : public Stage::Worker {
       totals_.measures_with_text.merge(measures_with_text_);
       totals_.measures_fed.merge(measures_fed_);
       totals_.measures_starved.merge(measures_starved_);
-      totals_.has_stored_counts |= has_stored_counts_;
+      totals_.measures_with_partials.merge(measures_with_partials_);
       if (plan_.tallies_runs) totals_.runs.add(batch);
     });
   }
@@ -88,7 +95,7 @@ class AggregationWorker final : public Stage::Worker {
   struct Feed {
     const MeasureSource* source = nullptr;  ///< null if only a node can have the operand
     std::vector<std::size_t> slots;         ///< one for each name; for a raw operand, each repeat
-    bool is_implied_ancestor = false;
+    bool is_doubtful = false;               ///< a raw operand, in what may be an implied ancestor
   };
 
   static Feed choose_feed(const Measure& measure, const Shape& shape) {
@@ -111,7 +118,7 @@ class AggregationWorker final : public Stage::Worker {
             feed.slots.push_back(slot);
         }
       }
-      feed.is_implied_ancestor = feed.slots.empty() && is_implied_ancestor(shape);
+
       return feed;
     }
     return {};
@@ -120,10 +127,18 @@ class AggregationWorker final : public Stage::Worker {
   const std::vector<Feed>& feeds_for(const Shape& shape) {
     std::vector<Feed>& feeds = feeds_[shape.columns_id];
     for (std::size_t i = feeds.size(); i < plan_.measures.size(); ++i) {
-      feeds.push_back(choose_feed(plan_.measures[i], shape));
-      if (feeds.back().source != nullptr) {
+      const Measure& measure = plan_.measures[i];
+      feeds.push_back(choose_feed(measure, shape));
+
+      const MeasureSource* source = feeds.back().source;
+      if (source != nullptr && source->kind == MeasureSource::Kind::partial) {
+        measures_with_partials_.insert(i);
+      } else if (!measure.is_inclusive && !measure.quantity->partials.empty()) {
+        feeds.back().is_doubtful = is_implied_ancestor(shape);
+      }
+      if (source != nullptr) {
         measures_fed_.insert(i);
-      } else if (holds_result_of(plan_.measures[i].operand, shape)) {
+      } else if (holds_result_of(measure.operand, shape)) {
         measures_starved_.insert(i);
       }
     }
@@ -159,7 +174,7 @@ class AggregationWorker final : public Stage::Worker {
       const Node* node = lookups_[index].node(*segment.shape, segment.inherited);
       if (node == nullptr) return false;
       operands.columns[0] = Column::constant(node->value, segment.size, batch.arena);
-      update_raw(index, operands, stretches);
+      update_raw(index, feed, operands, stretches);
     } else if (feed.source->kind != MeasureSource::Kind::raw) {
       operands.is_partial = true;
       std::transform(feed.slots.begin(), feed.slots.end(), operands.columns.begin(), column);
@@ -168,24 +183,24 @@ class AggregationWorker final : public Stage::Worker {
           groups_.settled(index).update(operands, stretches);
         return false;
       }
-      has_stored_counts_ |= plan_.measures[index].quantity->state == StateKind::count;
+
       groups_.measure(index).update(operands, stretches);
     } else if (feed.slots.empty()) {
-      (feed.is_implied_ancestor ? groups_.settled(index) : groups_.measure(index))
-          .update(operands, stretches);
+      update_raw(index, feed, operands, stretches);
     } else {
       for (const std::size_t slot : feed.slots) {
         operands.columns[0] = column(slot);
-        update_raw(index, operands, stretches);
+        update_raw(index, feed, operands, stretches);
       }
     }
     return true;
   }
 
   /// Older files have numbers as text, so text counts where it spells one.
-  void update_raw(std::size_t index, Operands operands, std::span<const Stretch> stretches) {
+  void update_raw(std::size_t index, const Feed& feed, Operands operands,
+                  std::span<const Stretch> stretches) {
     const Column column = operands.columns[0];
-    Accumulator& accumulator = groups_.measure(index);
+    Accumulator& accumulator = feed.is_doubtful ? groups_.settled(index) : groups_.measure(index);
     if (!is_text(column.type) || !is_arithmetic(plan_.measures[index].quantity->state)) {
       return accumulator.update(operands, stretches);
     }
@@ -218,7 +233,7 @@ class AggregationWorker final : public Stage::Worker {
   std::set<std::size_t> measures_with_text_;
   std::set<std::size_t> measures_fed_;
   std::set<std::size_t> measures_starved_;
-  bool has_stored_counts_ = false;
+  std::set<std::size_t> measures_with_partials_;
 };
 
 class Aggregation final : public Stage {
@@ -228,6 +243,25 @@ class Aggregation final : public Stage {
 
   std::unique_ptr<Worker> worker() override {
     return std::make_unique<AggregationWorker>(job_, plan_, totals_);
+  }
+
+  void save(StateWriter& out) override {
+    totals_.groups.save(out);
+    totals_.runs.save(out, job_.catalog);
+
+    for (const std::set<std::size_t>* measures : totals_.lists_of_measures()) {
+      out(measures->size());
+      for (const std::size_t index : *measures) out(index);
+    }
+  }
+
+  void merge(StateReader& in) override {
+    totals_.groups.absorb(in, plan_.run_number);
+    totals_.runs.merge(in);
+
+    for (std::set<std::size_t>* measures : totals_.lists_of_measures()) {
+      for (std::uint64_t count = in.number(); count > 0; --count) measures->insert(in.number());
+    }
   }
 
   void finish() override {
@@ -248,8 +282,8 @@ class Aggregation final : public Stage {
       break;
     }
     for (std::size_t index = 0; index < plan_.measures.size(); ++index) {
-      const bool is_count = plan_.measures[index].quantity->state == StateKind::count;
-      if (is_count && !totals_.has_stored_counts) totals_.groups.add_settled(index);
+      if (!plan_.measures[index].is_inclusive && !totals_.measures_with_partials.contains(index))
+        totals_.groups.add_settled(index);
     }
     const Results results = make_results(job_, plan_, std::move(totals_.groups));
     const RunEnd end{results.records.size(), {{}, totals_.runs.common(job_.catalog).globals}};

@@ -55,6 +55,7 @@ struct AggregationPlan {
   std::vector<Measure> measures;
   std::vector<ResultColumn> results;
   bool tallies_runs = false;  ///< the next stage wants the globals that the runs have in common
+  Name run_number = {};       ///< the key that numbers the runs, if any
 };
 
 /// A stage that aggregates all batches, then sends a record for each group to the next, in order of

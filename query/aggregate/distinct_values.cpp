@@ -3,6 +3,7 @@
 #include "format/support/hash.hpp"
 #include "format/support/intern_table.hpp"
 #include "query/aggregate/kept_values.hpp"
+#include "query/partial/state_stream.hpp"
 
 namespace caliq {
 namespace {
@@ -45,6 +46,18 @@ class DistinctValues final : public Accumulator {
     std::vector<std::uint32_t> targets(source.counts_.size());
     for (const Merge& merge : merges) targets[merge.from] = merge.into;
     for (const Entry& entry : source.entries_) add(targets[entry.group], entry.value);
+  }
+
+  void save(StateWriter& out, std::uint32_t /*groups*/) override {
+    out(entries_.size());
+    for (const Entry& entry : entries_) out(entry.group, entry.value);
+  }
+
+  void combine(StateReader& in, std::span<const std::uint32_t> targets) override {
+    for (std::uint64_t count = in.number(); count > 0; --count) {
+      const std::uint32_t group = targets[in.number()];
+      add(group, in.next<Value>());
+    }
   }
 
   void keep_text(Catalog& /*catalog*/) override {}

@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "format/support/hash.hpp"
+#include "query/partial/state_stream.hpp"
 
 namespace caliq {
 
-Groups::Groups(const Job& job, const AggregationPlan& plan) {
+Groups::Groups(const Job& job, const AggregationPlan& plan) : plan_(&plan) {
   const bool has_inclusive =
       std::any_of(plan.measures.begin(), plan.measures.end(),
                   [](const Measure& measure) { return measure.is_inclusive; });
@@ -15,9 +16,16 @@ Groups::Groups(const Job& job, const AggregationPlan& plan) {
   for (const Measure& measure : plan.measures) {
     accumulators_.push_back(
         make_accumulator(measure.quantity->state, job.memory_budget / plan.measures.size()));
-    const bool settles = measure.is_inclusive || measure.quantity->state == StateKind::count;
-    accumulators_.push_back(settles ? make_accumulator(measure.quantity->state) : nullptr);
+    accumulators_.emplace_back();
   }
+}
+
+Accumulator& Groups::made(std::size_t slot) {
+  if (!accumulators_[slot]) {
+    accumulators_[slot] = make_accumulator(plan_->measures[slot / 2 - 1].quantity->state);
+    accumulators_[slot]->resize(room_);
+  }
+  return *accumulators_[slot];
 }
 
 std::uint32_t Groups::find_or_add(std::span<const std::uint64_t> wanted) {
@@ -46,7 +54,7 @@ void Groups::make_room() {
 void Groups::combine(const Groups& other, std::span<const Merge> merges) {
   make_room();
   for (std::size_t i = 0; i < accumulators_.size(); ++i) {
-    if (accumulators_[i]) accumulators_[i]->combine(*other.accumulators_[i], merges);
+    if (other.accumulators_[i]) made(i).combine(*other.accumulators_[i], merges);
   }
 }
 
@@ -58,7 +66,55 @@ void Groups::absorb(const Groups& other) {
   combine(other, merges);
 }
 
+void Groups::save(StateWriter& out) {
+  out(size());
+  Key each;
+  for (std::uint32_t group = 0; group < size(); ++group) {
+    each.assign(key(group));
+    out(each.path(), each.others(), each.entry_count());
+    for (std::size_t i = 0; i < each.entry_count(); ++i) {
+      const Key::Entry entry = each.entry(i);
+      out(entry.attribute, entry.value, entry.is_inherited);
+    }
+  }
+  for (const auto& accumulator : accumulators_) {
+    out(accumulator != nullptr);
+    if (accumulator) accumulator->save(out, size());
+  }
+}
+
+void Groups::absorb(StateReader& in, Name run_number) {
+  std::vector<std::uint32_t> targets(in.number());
+  Key each;
+  std::vector<Key::Entry> entries;
+  for (std::uint32_t& target : targets) {
+    const auto* path = in.next<const Node*>();
+    each.reset(path, in.next<const Node*>());
+    entries.resize(in.number());
+    for (Key::Entry& entry : entries) {
+      in(entry.attribute, entry.value, entry.is_inherited);
+      if (entry.attribute->name == run_number) entry.value.cell += in.before().runs;
+    }
+    // As Grouper has them. The other process may have met the names in another order.
+    const auto own_end =
+        std::find_if(entries.begin(), entries.end(), std::mem_fn(&Key::Entry::is_inherited));
+    const auto by_rank = [](const Key::Entry& a, const Key::Entry& b) {
+      return a.attribute->rank < b.attribute->rank;
+    };
+    if (!std::is_sorted(entries.begin(), own_end, by_rank))
+      std::stable_sort(entries.begin(), own_end, by_rank);
+    for (const Key::Entry& entry : entries)
+      each.add(*entry.attribute, entry.value.cell, entry.is_inherited);
+    target = find_or_add(each.words());
+  }
+  make_room();
+  for (std::size_t slot = 0; slot < accumulators_.size(); ++slot) {
+    if (in.next<bool>()) made(slot).combine(in, targets);
+  }
+}
+
 void Groups::add_settled(std::size_t index) {
+  if (!accumulators_[3 + 2 * index]) return;
   std::vector<Merge> in_place(size());
   for (std::uint32_t group = 0; group < size(); ++group) in_place[group] = {group, group};
   measure(index).combine(settled(index), in_place);

@@ -69,6 +69,10 @@ class Groups {
   /// Adds all groups of `other`.
   void absorb(const Groups& other);
 
+  /// The same through bytes. Keys that hold `run_number` move on by the runs that come before.
+  void save(StateWriter& out);
+  void absorb(StateReader& in, Name run_number);
+
   /// Adds a measure's `settled` states to its own.
   void add_settled(std::size_t index);
 
@@ -84,13 +88,17 @@ class Groups {
 
   Accumulator& measure(std::size_t index) { return *accumulators_[2 + 2 * index]; }
   /// For an inclusive measure: what came in inclusive already, and so is not rolled up.
-  /// For a count: the records that may stand for no record at all; see `is_implied_ancestor`.
-  Accumulator& settled(std::size_t index) { return *accumulators_[3 + 2 * index]; }
+  /// For any other: the records that may stand for no record at all; see `is_implied_ancestor`.
+  Accumulator& settled(std::size_t index) { return made(3 + 2 * index); }
   /// The position of each group's first record, and of its first with an inclusive operand.
   Accumulator& first_record() { return *accumulators_[0]; }
   Accumulator& first_inclusive_record() { return *accumulators_[1]; }
 
  private:
+  /// Settled states are rare, so they are made on first use.
+  Accumulator& made(std::size_t slot);
+
+  const AggregationPlan* plan_;
   std::vector<std::uint64_t> words_;
   std::vector<std::size_t> starts_{0};
   InternTable<std::uint32_t> index_;

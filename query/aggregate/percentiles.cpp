@@ -4,6 +4,7 @@
 #include "format/io/file.hpp"
 #include "query/aggregate/kept_values.hpp"
 #include "query/arithmetic.hpp"
+#include "query/partial/state_stream.hpp"
 
 namespace caliq {
 namespace {
@@ -32,6 +33,18 @@ struct KeptNumbers {
   std::uint64_t count = 0;
   Cell lowest = ~Cell{0};
   Cell highest = 0;
+
+  /// For keys that are added.
+  void note(std::span<const Cell> keys) {
+    auto [low, high] = std::pair(lowest, highest);
+    for (const Cell key : keys) {
+      low = std::min(low, key);
+      high = std::max(high, key);
+    }
+    lowest = low;
+    highest = high;
+    count += keys.size();
+  }
 };
 
 class Percentiles final : public Accumulator {
@@ -55,15 +68,9 @@ class Percentiles final : public Accumulator {
         chunk.erase(
             std::remove_if(chunk.begin() + static_cast<std::ptrdiff_t>(start), chunk.end(), is_nan),
             chunk.end());
-      auto [lowest, highest] = std::pair(values.lowest, values.highest);
-      for (Cell& cell : std::span(chunk).subspan(start)) {
-        cell = to_key(cell);
-        lowest = std::min(lowest, cell);
-        highest = std::max(highest, cell);
-      }
-      values.lowest = lowest;
-      values.highest = highest;
-      values.count += chunk.size() - start;
+      const std::span<Cell> added = std::span(chunk).subspan(start);
+      std::transform(added.begin(), added.end(), added.begin(), to_key);
+      values.note(added);
       if (is_large) values.shared.push_back(large);
     }
   }
@@ -84,6 +91,34 @@ class Percentiles final : public Accumulator {
       for (const auto& chunk : from.shared) bytes_ += chunk->size() * sizeof(Cell);
     }
     if (bytes_ > memory_budget_) spill();
+  }
+
+  /// A group is a row of arrays, of which the last is empty.
+  void save(StateWriter& out, std::uint32_t groups) override {
+    for (const KeptNumbers& values : std::span(groups_).first(groups)) {
+      for_each_chunk(values, [&](std::span<const Cell> chunk) {
+        for (std::size_t at = 0; at < chunk.size(); at += most_gathered)
+          out.put_array(chunk.subspan(at, std::min(most_gathered, chunk.size() - at)));
+      });
+      out.put_array<Cell>({});
+    }
+  }
+
+  void combine(StateReader& in, std::span<const std::uint32_t> targets) override {
+    for (const std::uint32_t target : targets) {
+      for (std::string_view bytes; !(bytes = in.text()).empty();) {
+        const auto chunk = std::make_shared<Chunk>(bytes.size() / sizeof(Cell));
+        std::memcpy(chunk->data(), bytes.data(), chunk->size() * sizeof(Cell));
+        KeptNumbers& values = groups_[target];
+        values.note(*chunk);
+        if (chunk->size() >= smallest_shared_chunk) {
+          values.shared.push_back(chunk);
+        } else {
+          values.own.insert(values.own.end(), chunk->begin(), chunk->end());
+        }
+        if ((bytes_ += bytes.size()) > memory_budget_) spill();
+      }
+    }
   }
 
   void keep_text(Catalog& /*catalog*/) override {}

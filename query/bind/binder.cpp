@@ -217,6 +217,7 @@ class QueryBinder {
     before_.steps.push_back(scope_.name(run_number));
     run_columns_ = std::make_shared<RunColumns>();
     run_columns_->number = scope_.name(run_number);
+    aggregation_.plan.run_number = run_columns_->number;
     run_columns_->presentation = shown_;
     plan_.request.runs = true;
   }

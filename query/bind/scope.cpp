@@ -41,6 +41,9 @@ void Scope::define_time() {
   read_column(time.time.text());
   read_column(time.rank.text());
   plan_.request.runs_for = [time](const Shape& shape) { return time.needs_run(shape); };
+  for (const TimePlan::Source& source : time.sources) {
+    if (source.is_inclusive) plan_.request.run_wide.push_back(source.name);
+  }
   defined_.push_back(time.time);
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "query/partial/state_stream.hpp"
+
 namespace caliq {
 
 std::vector<RunEnd> RunTally::add(const Batch& batch) {
@@ -14,6 +16,7 @@ std::vector<RunEnd> RunTally::add(const Batch& batch) {
     open_run_has_records_ |= counts[index] > 0;
     const RunSpan& span = batch.runs[index];
     if (!span.ends) continue;
+    if (!first_ended_) first_ended_ = span.run;
     if (std::exchange(open_run_has_records_, false) || !drops_empty_runs_) {
       ends.push_back({position, span.run});
       kept_.add(span.run);
@@ -26,6 +29,23 @@ std::vector<RunEnd> RunTally::add(const Batch& batch) {
 
 Run RunTally::common(Catalog& catalog) const {
   return (kept_.empty() ? dropped_ : kept_).run(catalog);
+}
+
+void RunTally::save(StateWriter& out, Catalog& catalog) const {
+  out(first_ended_.has_value());
+  if (first_ended_) out(*first_ended_, kept_.empty(), common(catalog));
+  out(open_run_has_records_);
+}
+
+void RunTally::merge(StateReader& in) {
+  if (in.next<bool>()) {
+    const auto first = in.next<Run>();
+    if (!first_ended_) first_ended_ = first;
+    if (std::exchange(open_run_has_records_, false)) kept_.add(first);
+    Agreement& agreement = in.next<bool>() ? dropped_ : kept_;
+    agreement.add(in.next<Run>());
+  }
+  open_run_has_records_ |= in.next<bool>();
 }
 
 void RunTally::Agreement::add(const Run& run) {

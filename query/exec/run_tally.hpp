@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "format/batch.hpp"
-#include "format/catalog.hpp"
+#include "query/exec/stage.hpp"
 
 namespace caliq {
 
@@ -21,6 +21,10 @@ class RunTally {
   /// The globals on which all runs agree, and the file if there is one run. If no run counts, those
   /// of all runs.
   Run common(Catalog& catalog) const;
+
+  /// See Stage.
+  void save(StateWriter& out, Catalog& catalog) const;
+  void merge(StateReader& in);
 
  private:
   class Agreement {
@@ -43,6 +47,7 @@ class RunTally {
 
   bool drops_empty_runs_;
   bool open_run_has_records_ = false;
+  std::optional<Run> first_ended_;  ///< it may have begun, and had records, in an earlier part
   Agreement kept_;
   Agreement dropped_;
 };

@@ -67,11 +67,12 @@ class Scan {
     });
   }
 
-  void run(Stage& stage) {
+  InputExtent run(Stage& stage) {
     const bool is_one_task =
         !has_stream_ && total_bytes_ <= small_input_bytes && inputs_.size() <= task_inputs;
     run_tasks(is_one_task ? 1 : job_.threads,
               [&] { return std::make_unique<Runner>(*this, stage.worker()); });
+    return {rows_, runs_, inputs_.size()};
   }
 
  private:
@@ -223,9 +224,9 @@ std::vector<Input> describe_all(std::span<const std::string> paths, unsigned thr
 
 }  // namespace
 
-void scan(const Job& job, std::span<const Input> inputs, const ReadRequest& request, Stage& stage,
-          const ScanObserver& observer) {
-  Scan(job, inputs, request, observer, nullptr).run(stage);
+InputExtent scan(const Job& job, std::span<const Input> inputs, const ReadRequest& request,
+                 Stage& stage, const ScanObserver& observer) {
+  return Scan(job, inputs, request, observer, nullptr).run(stage);
 }
 
 void remove_bad_inputs(const Job& job, std::vector<Input>& inputs, bool salvage) {
@@ -248,7 +249,7 @@ void remove_bad_inputs(const Job& job, std::vector<Input>& inputs, bool salvage)
       good.push_back(std::move(inputs[index]));
     }
   }
-  if (good.empty() && !inputs.empty()) throw Error("every input was skipped");
+
   inputs = std::move(good);
 }
 

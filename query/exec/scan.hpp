@@ -18,8 +18,8 @@ struct ScanObserver {
 
 /// Reads the inputs, in order, into a stage. A large input is shared among the threads chunk by
 /// chunk; small ones go to a thread several at a time, as one batch.
-void scan(const Job& job, std::span<const Input> inputs, const ReadRequest& request, Stage& stage,
-          const ScanObserver& observer = {});
+InputExtent scan(const Job& job, std::span<const Input> inputs, const ReadRequest& request,
+                 Stage& stage, const ScanObserver& observer = {});
 
 /// Reads every value of every input, and removes those with a fault, with a warning for each.
 void remove_bad_inputs(const Job& job, std::vector<Input>& inputs, bool salvage);

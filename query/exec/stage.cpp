@@ -1,8 +1,13 @@
 #include "query/exec/stage.hpp"
 
 #include <algorithm>
+#include <caliq/error.hpp>
 
 namespace caliq {
+
+void InputExtent::refuse_if_all_skipped() const {
+  if (inputs == 0 && skipped_inputs > 0) throw Error("every input was skipped");
+}
 
 std::unique_ptr<Stage::Worker> Visit::worker() {
   struct VisitWorker final : Worker {

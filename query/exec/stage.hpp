@@ -10,7 +10,21 @@
 
 namespace caliq {
 
+class StateReader;
+class StateWriter;
+
 using Warn = std::function<void(const std::string& message)>;
+
+/// How much of a job's input lies somewhere.
+struct InputExtent {
+  std::uint64_t rows = 0;
+  std::uint64_t runs = 0;  ///< that end there
+  std::uint64_t inputs = 0;
+  std::uint64_t skipped_inputs = 0;
+
+  /// Throws an Error if there were inputs, and all were bad.
+  void refuse_if_all_skipped() const;
+};
 
 /// What the stages of one job share.
 struct Job {
@@ -41,6 +55,12 @@ class Stage {
 
   /// After the last batch.
   virtual void finish() {}
+
+  /// For a partial result: writes what the stage has kept so far, in place of `finish`.
+  virtual void save(StateWriter& /*out*/) {}
+
+  /// Takes up what the same stage has saved of the input that comes next.
+  virtual void merge(StateReader& /*in*/) {}
 };
 
 /// A stage that hands each batch to a function, in order.

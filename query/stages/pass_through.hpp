@@ -26,10 +26,8 @@ class PassThrough : public Stage {
  public:
   using MakeWorker = std::function<std::unique_ptr<PassingWorker>()>;
 
-  PassThrough(Stage& next, MakeWorker make_worker, std::function<void()> before_finish = {})
-      : next_(next),
-        make_worker_(std::move(make_worker)),
-        before_finish_(std::move(before_finish)) {}
+  PassThrough(Stage& next, MakeWorker make_worker)
+      : next_(next), make_worker_(std::move(make_worker)) {}
 
   std::unique_ptr<Worker> worker() override {
     std::unique_ptr<PassingWorker> worker = make_worker_();
@@ -37,15 +35,11 @@ class PassThrough : public Stage {
     return worker;
   }
 
-  void finish() override {
-    if (before_finish_) before_finish_();
-    next_.finish();
-  }
+  void finish() override { next_.finish(); }
 
  private:
   Stage& next_;
   MakeWorker make_worker_;
-  std::function<void()> before_finish_;
 };
 
 }  // namespace caliq

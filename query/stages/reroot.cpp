@@ -6,6 +6,7 @@
 #include "calql/diagnostics.hpp"
 #include "query/demangle.hpp"
 #include "query/lookup.hpp"
+#include "query/partial/state_stream.hpp"
 #include "query/stages/pass_through.hpp"
 
 namespace caliq {
@@ -16,6 +17,11 @@ struct Sightings {
   std::mutex mutex;
   bool has_region = false;
   std::set<std::string> others;
+
+  void note(std::string other) {
+    constexpr std::size_t most_candidates = 10'000;
+    if (others.size() < most_candidates) others.insert(std::move(other));
+  }
 };
 
 /// Whether the path that ends at `node` ends with these levels.
@@ -74,11 +80,9 @@ class RerootWorker final : public PassingWorker, Pruner {
   bool is_root(const Node& node) {
     if (!plan_.under) return true;
     const bool is_it = ends_with(&node, *plan_.under);
-    constexpr std::size_t most_candidates = 10'000;
     const std::lock_guard lock(sightings_.mutex);
     sightings_.has_region |= is_it;
-    if (!sightings_.has_region && sightings_.others.size() < most_candidates)
-      sightings_.others.insert(to_string(node.value));
+    if (!sightings_.has_region) sightings_.note(to_string(node.value));
     return is_it;
   }
 
@@ -91,19 +95,45 @@ class RerootWorker final : public PassingWorker, Pruner {
   IdTable<std::optional<const Shape*>> shapes_;
 };
 
+class Reroot final : public PassThrough {
+ public:
+  Reroot(const Job& job, const RerootPlan& plan, Stage& next)
+      : PassThrough(next,
+                    [&] { return std::make_unique<RerootWorker>(job.catalog, plan, sightings_); }),
+        job_(job),
+        plan_(plan) {}
+
+  void save(StateWriter& out) override {
+    if (sightings_.has_region) sightings_.others.clear();
+    out(sightings_.has_region, sightings_.others.size());
+    for (const std::string& name : sightings_.others) out(name);
+  }
+
+  void merge(StateReader& in) override {
+    sightings_.has_region |= in.next<bool>();
+    for (std::uint64_t count = in.number(); count > 0; --count)
+      sightings_.note(in.next<std::string>());
+  }
+
+  void finish() override {
+    if (plan_.under && !sightings_.has_region) {
+      job_.warn(
+          "no record is under a region " + *plan_.under +
+          calql::suggestion(*plan_.under, {sightings_.others.begin(), sightings_.others.end()}));
+    }
+    PassThrough::finish();
+  }
+
+ private:
+  const Job& job_;
+  const RerootPlan& plan_;
+  Sightings sightings_;
+};
+
 }  // namespace
 
 std::unique_ptr<Stage> make_stage(const Job& job, const RerootPlan& plan, Stage& next) {
-  const auto sightings = std::make_shared<Sightings>();
-  const auto warn_if_absent = [&, sightings] {
-    if (!plan.under || sightings->has_region) return;
-    job.warn("no record is under a region " + *plan.under +
-             calql::suggestion(*plan.under, {sightings->others.begin(), sightings->others.end()}));
-  };
-  return std::make_unique<PassThrough>(
-      next,
-      [&, sightings] { return std::make_unique<RerootWorker>(job.catalog, plan, *sightings); },
-      warn_if_absent);
+  return std::make_unique<Reroot>(job, plan, next);
 }
 
 }  // namespace caliq

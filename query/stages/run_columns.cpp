@@ -4,6 +4,7 @@
 
 #include "query/exec/varying_globals.hpp"
 #include "query/in_memory.hpp"
+#include "query/partial/state_stream.hpp"
 #include "query/stages/pass_through.hpp"
 
 namespace caliq {
@@ -27,6 +28,26 @@ class RunNoter final : public PassingWorker {
   }
 
   RunColumns& columns_;
+};
+
+class NoteRuns final : public PassThrough {
+ public:
+  NoteRuns(RunColumns& columns, Stage& next)
+      : PassThrough(next, [&] { return std::make_unique<RunNoter>(columns); }),
+        runs_(columns.runs) {}
+
+  void save(StateWriter& out) override {
+    out(runs_.size());
+    for (std::size_t number = 1; number < runs_.size(); ++number) out(runs_[number]);
+  }
+
+  void merge(StateReader& in) override {
+    runs_.resize(in.before().runs + 1);
+    for (std::uint64_t count = in.number(); count > 1; --count) runs_.push_back(in.next<Run>());
+  }
+
+ private:
+  std::vector<Run>& runs_;
 };
 
 class JoinGlobals final : public Visit {
@@ -104,8 +125,7 @@ class JoinGlobals final : public Visit {
 }  // namespace
 
 std::unique_ptr<Stage> make_stage(const Job& /*job*/, const NoteRunsPlan& plan, Stage& next) {
-  return std::make_unique<PassThrough>(next,
-                                       [&] { return std::make_unique<RunNoter>(*plan.columns); });
+  return std::make_unique<NoteRuns>(*plan.columns, next);
 }
 
 std::unique_ptr<Stage> make_stage(const Job& job, const JoinGlobalsPlan& plan, Stage& next) {

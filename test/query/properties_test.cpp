@@ -5,33 +5,11 @@
 #include <caliq/error.hpp>
 #include <map>
 
-#include "format/text/text_reader.hpp"
 #include "test/support/answer.hpp"
 #include "test/support/property.hpp"
 
 namespace caliq::test {
 namespace {
-
-std::vector<std::string> random_profiles(Random& random, std::size_t count) {
-  std::vector<std::string> files(count);
-  for (std::string& file : files) {
-    file = to_text(profile_dataset(random), random, random_style(random));
-  }
-  return files;
-}
-
-/// A run long enough for several chunks, so that its globals are far ahead of most records.
-std::string long_run(Random& random) {
-  const std::string text = to_text({profile_dataset(random).front()}, random);
-  const std::size_t globals = text.rfind("__rec=globals");
-  std::string records;
-  for (std::size_t at = 0; (at = text.find("__rec=ctx", at)) != std::string::npos; ++at) {
-    records += text.substr(at, text.find('\n', at) + 1 - at);
-  }
-  std::string result = text.substr(0, globals);
-  while (result.size() < 2 * text_chunk_bytes) result += records;
-  return result + text.substr(globals);
-}
 
 const Entry* find_value(const PlainRecord& record, std::string_view name) {
   const auto found = std::find_if(record.values.begin(), record.values.end(),
@@ -92,8 +70,8 @@ TEST(Aggregation, CombiningPartsEqualsAggregatingTheWhole) {
     std::string calls = "count()";
     for (const char* call :
          {"sum(bytes)", "sum(delta)", "min(time)", "max(delta)", "avg(bytes)", "avg(time)",
-          "variance(delta)", "scale(time,3)", "scale_count(2)", "ratio(bytes,time)",
-          "percent_total(time)", "inclusive_sum(time)", "inclusive_min(delta)",
+          "variance(delta)", "variance(rank)", "sum(rank)", "scale(time,3)", "scale_count(2)",
+          "ratio(bytes,time)", "percent_total(time)", "inclusive_sum(time)", "inclusive_min(delta)",
           "inclusive_max(bytes)", "inclusive_scale(delta,2)", "inclusive_ratio(time,bytes,1e9)",
           "inclusive_percent_total(bytes)"}) {
       if (random.one_in(3)) calls += std::string(",") + call;

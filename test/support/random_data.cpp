@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "format/text/text_reader.hpp"
+
 namespace caliq::test {
 namespace {
 
@@ -141,6 +143,26 @@ Dataset profile_dataset(Random& random) {
 
 TextStyle random_style(Random& random) {
   return {random.one_in(2), random.one_in(3), random.one_in(3), random.one_in(4), random.one_in(4)};
+}
+
+std::vector<std::string> random_profiles(Random& random, std::size_t count) {
+  std::vector<std::string> files(count);
+  for (std::string& file : files) {
+    file = to_text(profile_dataset(random), random, random_style(random));
+  }
+  return files;
+}
+
+std::string long_run(Random& random) {
+  const std::string text = to_text({profile_dataset(random).front()}, random);
+  const std::size_t globals = text.rfind("__rec=globals");
+  std::string records;
+  for (std::size_t at = 0; (at = text.find("__rec=ctx", at)) != std::string::npos; ++at) {
+    records += text.substr(at, text.find('\n', at) + 1 - at);
+  }
+  std::string result = text.substr(0, globals);
+  while (result.size() < 2 * text_chunk_bytes) result += records;
+  return result + text.substr(globals);
 }
 
 }  // namespace caliq::test

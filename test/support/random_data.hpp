@@ -58,4 +58,10 @@ TextStyle random_style(Random& random);
 /// Text .cali, from a writer that shares no code with the product's.
 std::string to_text(const Dataset& data, Random& random, const TextStyle& style = {});
 
+/// Text files of `profile_dataset`, in random styles.
+std::vector<std::string> random_profiles(Random& random, std::size_t count);
+
+/// A run long enough for several chunks, so that its globals are far ahead of most records.
+std::string long_run(Random& random);
+
 }  // namespace caliq::test

@@ -1,0 +1,110 @@
+#include "query/partial/reduction.hpp"
+
+#include <deque>
+#include <numeric>
+
+namespace caliq {
+namespace {
+
+// What a parent sends.
+constexpr std::string_view more = "?";
+constexpr std::string_view enough = ".";
+// The first byte of what a child answers.
+constexpr char piece_mark = 'p';
+constexpr char error_mark = 'e';
+
+struct Dismissed {};
+
+class Uplink final : public Output {
+ public:
+  Uplink(Peers& peers, int parent, std::size_t patience)
+      : peers_(peers), parent_(parent), patience_(patience) {}
+
+  void write(std::string_view piece) override {
+    hold(piece_mark, piece);
+    while (bytes_ > patience_) answer();
+  }
+
+  void hold(char mark, std::string_view content) {
+    bytes_ += held_.emplace_back(1, mark).append(content).size();
+  }
+
+  /// Throws Dismissed once the parent has had enough.
+  void answer() {
+    is_dismissed_ = is_dismissed_ || peers_.receive(parent_) == enough;
+    if (is_dismissed_) throw Dismissed();
+    if (held_.empty()) hold(piece_mark, {});
+    peers_.send(parent_, held_.front());
+    bytes_ -= held_.front().size();
+    held_.pop_front();
+  }
+
+ private:
+  Peers& peers_;
+  int parent_;
+  std::size_t patience_;
+  std::deque<std::string> held_;
+  std::size_t bytes_ = 0;
+  bool is_dismissed_ = false;
+};
+
+}  // namespace
+
+Reduction::Reduction(Peers& peers, bool uses_tree)
+    : peers_(peers), parent_(uses_tree ? peers.parent() : 0) {
+  if (uses_tree) {
+    children_ = peers.children();
+  } else if (peers.rank == 0) {
+    children_.resize(peers.size - 1);
+    std::iota(children_.begin(), children_.end(), 1);
+  }
+}
+
+std::vector<PartialSource> Reduction::sources() {
+  std::vector<PartialSource> sources;
+  for (const int child : children_) {
+    sources.emplace_back([this, child, answer = std::string()]() mutable {
+      peers_.send(child, more);
+      answer = peers_.receive(child);
+      if (answer.front() == error_mark) throw Error(answer.substr(1));
+      return std::string_view(answer).substr(1);
+    });
+  }
+  return sources;
+}
+
+void Reduction::contribute(std::size_t patience, const std::function<void(Output&)>& write) try {
+  Uplink uplink(peers_, parent_, patience);
+  try {
+    write(uplink);
+  } catch (const std::bad_alloc&) {
+    uplink.hold(error_mark, "out of memory on rank " + std::to_string(peers_.rank));
+  } catch (const std::exception& error) {
+    uplink.hold(error_mark, error.what());
+  }
+  dismiss_children();
+  for (;;) uplink.answer();
+} catch (const Dismissed&) {
+  // The only way out.
+}
+
+void Reduction::dismiss_children() {
+  for (const int child : std::exchange(children_, {})) peers_.send(child, enough);
+}
+
+std::string unite_bits(Peers& peers, std::string bits) {
+  const std::vector<int> children = peers.children();
+  for (const int child : children) {
+    const std::string theirs = peers.receive(child);
+    for (std::size_t i = 0; i < std::min(bits.size(), theirs.size()); ++i)
+      bits[i] = static_cast<char>(bits[i] | theirs[i]);
+  }
+  if (peers.rank != 0) {
+    peers.send(peers.parent(), bits);
+    bits = peers.receive(peers.parent());
+  }
+  for (const int child : children) peers.send(child, bits);
+  return bits;
+}
+
+}  // namespace caliq

@@ -1,0 +1,129 @@
+#include "query/partial/shared_query.hpp"
+
+#include "calql/printer.hpp"
+#include "query/partial/reduction.hpp"
+#include "query/partial/shares.hpp"
+
+namespace caliq {
+namespace {
+
+/// What goes down the tree: the same for all, and the shares of a subtree, its root's first.
+struct Task {
+  bool is_given = false;
+  bool uses_tree = false;
+  std::string query;
+  std::vector<std::string> excluded;
+  bool is_grand_total = false;
+  Destination destination;
+  ReadOptions read;
+  std::vector<Share> shares;
+
+  /// Writes or reads all but the shares.
+  template <class Stream>
+  void transfer(Stream& stream) {
+    std::uint64_t exclusions = excluded.size();
+    stream(is_given, uses_tree, query, is_grand_total, destination.path, destination.is_terminal,
+           read.threads, read.skips_bad_files, read.salvages, read.memory_budget, exclusions);
+    excluded.resize(exclusions);
+    for (std::string& name : excluded) stream(name);
+  }
+};
+
+template <class Stream>
+void transfer(Stream& stream, Share& share) {
+  std::uint64_t count = share.size();
+  stream(count);
+  share.resize(count);
+  for (Input& input : share)
+    stream(input.name, input.size, input.is_directory, input.part.begin, input.part.end);
+}
+
+void hand_down(Peers& peers, Task& task) {
+  const std::vector<int> children = peers.children();
+  // The largest subtree first, and each takes the end of what is left.
+  for (auto child = children.rbegin(); child != children.rend(); ++child) {
+    const std::size_t first = std::min<std::size_t>(*child - peers.rank, task.shares.size());
+    StringOutput message;
+    StateWriter out(message);
+    task.transfer(out);
+    out(task.shares.size() - first);
+    for (Share& share : std::span(task.shares).subspan(first)) transfer(out, share);
+    out.flush();
+    peers.send(*child, message.text);
+    task.shares.resize(first);
+  }
+}
+
+Task receive_task(Peers& peers, Catalog& catalog) {
+  const std::string message = peers.receive(peers.parent());
+  StateReader in(source_of(message), catalog);
+  Task task;
+  task.transfer(in);
+  task.shares.resize(in.number());
+  for (Share& share : task.shares) transfer(in, share);
+  return task;
+}
+
+Supply supply_for(Task& task, const Plan& plan, Reduction& reduction) {
+  task.read.is_share = true;
+  return {[&](const Job& job, Stage& first) {
+            return read_inputs(job, std::move(task.shares.front()), plan.request, first, task.read);
+          },
+          reduction.sources()};
+}
+
+}  // namespace
+
+QueryLeader::~QueryLeader() {
+  Task none;
+  if (!has_called_) hand_down(peers_, none);
+}
+
+void QueryLeader::run(const calql::Query& query, std::vector<Input> inputs, Output& output,
+                      const QueryOptions& options) {
+  if (options.subject != Subject::records)
+    return run_query(query, std::move(inputs), output, options);
+  Catalog catalog;
+  const Job job = options.read.job(catalog);
+  const Destination destination{options.output_path, output.is_terminal()};
+  const Plan plan = bind(query, catalog, destination);
+  const BoundQuery bound{query, plan};
+  const auto presentation = make_presentation(job, *plan.presentation, output);
+
+  // A bad file is left out whole, which only a rank that has all of it can do.
+  const std::uint64_t smallest_cut = options.read.skips_bad_files ? InputPart().end : smallest_cut_;
+  Task task{true,
+            bound.shrinks_to_states(),
+            calql::to_text(query),
+            {},
+            query.is_grand_total,
+            destination,
+            options.read,
+            deal(std::move(inputs), peers_.size, smallest_cut)};
+  for (const calql::Word& word : query.excluded) task.excluded.push_back(word.text);
+  has_called_ = true;
+  hand_down(peers_, task);
+
+  std::optional<Reduction> reduction(std::in_place, peers_, task.uses_tree);
+  finish_partials(job, bound, supply_for(task, plan, *reduction), *presentation, [&] {
+    reduction.reset();
+    options.after_reading();
+  });
+}
+
+void serve_query(Peers& peers) {
+  Catalog catalog;
+  Task task = receive_task(peers, catalog);
+  hand_down(peers, task);
+  if (!task.is_given) return;
+  Reduction reduction(peers, task.uses_tree);
+  reduction.contribute(task.read.memory_budget, [&](Output& output) {
+    calql::Query query = parse_query(task.query);
+    query.is_grand_total = task.is_grand_total;
+    for (const std::string& name : task.excluded) query.excluded.push_back({name});
+    const Plan plan = bind(query, catalog, task.destination);
+    write_partial(task.read.job(catalog), {query, plan}, supply_for(task, plan, reduction), output);
+  });
+}
+
+}  // namespace caliq
