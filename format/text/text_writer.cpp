@@ -29,6 +29,21 @@ void write_id(std::string_view key, std::uint32_t id, Buffer& out) {
   write_value(Value::of(std::uint64_t{id}), out);
 }
 
+/// Calls `visit(line, record, end)` for each record, and with its `end` for each run's globals.
+template <class Visit>
+void for_each_line(const Slice& slice, const Visit& visit) {
+  std::size_t position = 0;
+  std::size_t line = 0;
+  const auto visit_records_to = [&](std::size_t end) {
+    for (; position < end; ++position) visit(line++, slice.records[position], nullptr);
+  };
+  for (const RunEnd& end : slice.run_ends) {
+    visit_records_to(end.position);
+    visit(line++, end.run.globals, &end);
+  }
+  visit_records_to(slice.records.size());
+}
+
 }  // namespace
 
 std::uint32_t TextWriter::written_id(const Node& node) const {
@@ -58,10 +73,23 @@ std::uint32_t TextWriter::id_of(const Node& node, Buffer& out) {
 }
 
 void TextWriter::define(Printer& printer, Buffer& out) {
-  if (std::exchange(owes_empty_globals_, printer.ends_without_globals_))
+  define_in_place(printer);
+  out.append(printer.definitions_.view());
+  printer.definitions_.clear();
+  printer.new_shapes_.clear();
+}
+
+void TextWriter::define_in_place(Printer& printer) {
+  Buffer& out = printer.definitions_;
+  out.clear();
+  // As if it defined a shape for the first line.
+  if (std::exchange(owes_empty_globals_, printer.ends_without_globals_)) {
     out.append("__rec=globals\n");
+    printer.new_shapes_.insert(printer.new_shapes_.begin(), {nullptr, 0, out.size()});
+  }
   Buffer fields;
-  for (const Shape* shape : printer.new_shapes_) {
+  for (auto& [shape, first_line, definitions_end] : printer.new_shapes_) {
+    if (shape == nullptr) continue;
     fields.clear();
     for (std::size_t i = 0; i < shape->refs.size(); ++i) {
       write_id(i == 0 ? ",ref=" : "=", id_of(*shape->refs[i], out), fields);
@@ -71,28 +99,28 @@ void TextWriter::define(Printer& printer, Buffer& out) {
     }
     if (!shape->columns.empty()) fields.append(",data");
     printer.fields_[shape->id] = fields.view();
+    definitions_end = out.size();
   }
-  printer.new_shapes_.clear();
 }
 
-void TextWriter::Printer::note(const Shape* shape) {
+void TextWriter::Printer::note(const Shape* shape, std::size_t line) {
   if (shape->id >= is_known_.size()) {
     is_known_.resize(2 * std::size_t{shape->id} + 1);
     fields_.resize(is_known_.size());
   }
   if (is_known_[shape->id]) return;
   is_known_[shape->id] = true;
-  new_shapes_.push_back(shape);
+  new_shapes_.push_back({shape, line});
 }
 
 void TextWriter::Printer::prepare(const Slice& slice) {
-  for (const Record& record : slice.records) note(record.shape);
-  ends_without_globals_ = false;
-  for (const RunEnd& end : slice.run_ends) {
-    const Shape* globals = end.run.globals.shape;
-    if (globals != nullptr) note(globals);
-    ends_without_globals_ = globals == nullptr && end.position == slice.records.size();
-  }
+  new_shapes_.clear();
+  for_each_line(slice, [&](std::size_t line, Record record, const RunEnd*) {
+    if (record.shape != nullptr) note(record.shape, line);
+  });
+  const RunEnd* last = slice.run_ends.empty() ? nullptr : &slice.run_ends.back();
+  ends_without_globals_ = last != nullptr && last->run.globals.shape == nullptr &&
+                          last->position == slice.records.size();
 }
 
 void TextWriter::Printer::write_line(std::string_view kind, Record record, Buffer& out) const {
@@ -108,16 +136,17 @@ void TextWriter::Printer::write_line(std::string_view kind, Record record, Buffe
 }
 
 void TextWriter::Printer::write(const Slice& slice, Buffer& out) const {
-  std::size_t position = 0;
-  const auto write_records_to = [&](std::size_t end) {
-    for (; position < end; ++position) write_line("__rec=ctx", slice.records[position], out);
-  };
-  for (const RunEnd& end : slice.run_ends) {
-    write_records_to(end.position);
-    if (&end != &slice.run_ends.back() || !ends_without_globals_)
-      write_line("__rec=globals", end.run.globals, out);
-  }
-  write_records_to(slice.records.size());
+  auto next = new_shapes_.begin();
+  std::size_t written = 0;
+  for_each_line(slice, [&](std::size_t line, Record record, const RunEnd* end) {
+    for (; next != new_shapes_.end() && next->first_line == line; ++next) {
+      out.append(definitions_.view().substr(written, next->definitions_end - written));
+      written = next->definitions_end;
+    }
+    if (end == nullptr) return write_line("__rec=ctx", record, out);
+    if (end != &slice.run_ends.back() || !ends_without_globals_)
+      write_line("__rec=globals", record, out);
+  });
 }
 
 }  // namespace caliq

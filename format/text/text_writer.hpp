@@ -30,17 +30,28 @@ class TextWriter {
    private:
     friend class TextWriter;
 
-    void note(const Shape* shape);
+    struct NewShape {
+      const Shape* shape;
+      std::size_t first_line;           ///< among those of the slice
+      std::size_t definitions_end = 0;  ///< in `definitions_`
+    };
+
+    void note(const Shape* shape, std::size_t line);
     void write_line(std::string_view kind, Record record, Buffer& out) const;
 
     std::vector<std::string> fields_;  ///< by shape id: the text from the kind up to the data
     std::vector<bool> is_known_;
-    std::vector<const Shape*> new_shapes_;
+    std::vector<NewShape> new_shapes_;
+    Buffer definitions_;
     bool ends_without_globals_ = false;
   };
 
   /// Appends the node lines for the slice that `printer` has prepared, which is not empty.
   void define(Printer& printer, Buffer& out);
+
+  /// The same, but leaves each to be written before the first line that needs it. The text then
+  /// does not depend on where slices end.
+  void define_in_place(Printer& printer);
 
  private:
   std::uint32_t id_of(const Node& node, Buffer& out);

@@ -22,7 +22,7 @@ class CaliFormatter final : public Formatter {
       if (slice.records.empty() && slice.run_ends.empty()) return;
       out_.clear();
       lines_.prepare(slice);
-      turn.in_order(Gate::define, [&] { formatter_.writer_.define(lines_, out_); });
+      turn.in_order(Gate::define, [&] { formatter_.writer_.define_in_place(lines_); });
       lines_.write(slice, out_);
       turn.in_order(Gate::commit, [&] { formatter_.write(out_.view()); });
     }
