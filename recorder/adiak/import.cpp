@@ -53,6 +53,8 @@ std::string spelled(Datum datum, const Datatype& type);
 
 std::string joined(Datum datum, const Datatype& type, char separator) {
   const bool is_recent = adiak_get_subval != nullptr;
+  // Its C and C++ interfaces stored them in two ways that a tool cannot tell apart.
+  if (!is_recent && type.kind == Kind::range) throw Error("a range needs Adiak 0.4 or later");
   const int count = is_recent ? adiak_num_subvals(&type) : type.elements;
   std::string text;
   for (int i = 0; i < count; ++i) {
