@@ -6,6 +6,7 @@ channels:
   - nodefaults
 dependencies:
   - cxx-compiler
+  - fortran-compiler
   - cmake >=3.21
   - make
   - ninja
