@@ -27,6 +27,12 @@ add_library(caliq_query STATIC
   exec/varying_globals.cpp
   filter.cpp
   flags.cpp
+  frame/arrow.cpp
+  frame/draft.cpp
+  frame/frame.cpp
+  frame/frame_output.cpp
+  frame/plain_arrays.cpp
+  frame/zeroed_memory.cpp
   functions.cpp
   gate/estimate.cpp
   gate/gate.cpp
@@ -76,6 +82,9 @@ add_library(caliq_query STATIC
   pipeline.cpp
   predicate.cpp
   presentation.cpp
+  profiles/profile_columns.cpp
+  profiles/profiles.cpp
+  profiles/region_tree.cpp
   query.cpp
   row_maker.cpp
   shorthands.cpp

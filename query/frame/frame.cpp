@@ -1,0 +1,37 @@
+#include "query/frame/frame.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <caliq/error.hpp>
+#include <limits>
+
+#include "query/output/utf8.hpp"
+
+namespace caliq {
+
+void Categories::add(std::string_view text) {
+  bytes += text;
+  if (bytes.size() > std::numeric_limits<std::int32_t>::max())
+    throw Error("the distinct texts of one column take more than the limit of 2 GiB");
+  offsets.push_back(static_cast<std::int32_t>(bytes.size()));
+}
+
+ZeroedMemory FrameColumn::room(std::size_t rows, std::size_t bytes) const {
+  const std::span<const std::uint64_t> words = validity.as<std::uint64_t>();
+  const bool is_sparse = 2 * std::count(words.begin(), words.end(), 0) > std::ssize(words);
+  return is_sparse ? ZeroedMemory(rows * bytes) : ZeroedMemory::populated(rows * bytes);
+}
+
+std::string valid_text(std::string_view text) {
+  if (std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; }))
+    return std::string(text);
+  std::string valid;
+  for_each_character(text, [&](const Character& character) {
+    character.is_valid ? valid += character.bytes
+                       : valid += fmt::format("\\x{:02x}", character.code);
+  });
+  return valid;
+}
+
+}  // namespace caliq

@@ -1,0 +1,256 @@
+#include "query/frame/frame_output.hpp"
+
+#include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <numeric>
+#include <shared_mutex>
+
+#include "format/support/hash.hpp"
+#include "format/support/intern_table.hpp"
+#include "query/bind/calls.hpp"
+#include "query/bind/pictures.hpp"
+#include "query/frame/draft.hpp"
+#include "query/output/typed_columns.hpp"
+
+namespace caliq {
+namespace {
+
+/// Threads claim their rows in order, and then fill them side by side.
+class FrameFormatter final : public Formatter {
+ public:
+  FrameFormatter(const FormatContext& context, Frame& frame)
+      : job_(context.job), selection_(context.selection), frame_(frame) {}
+
+  std::unique_ptr<Printer> printer() override { return std::make_unique<RowWriter>(*this); }
+
+  void finish(Record /*globals*/) override {
+    const std::vector<Shown>& shown = selection_.shows_all ? seen_ : selection_.items;
+    drafts_.resize(shown.size());
+    std::vector<std::size_t> order(shown.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (selection_.shows_all)
+      std::stable_partition(order.begin(), order.end(), [&](auto i) { return shown[i].is_path; });
+
+    frame_.rows = rows_;
+    frame_.columns.resize(shown.size());
+    const auto layouts = row_layouts_.as<const std::uint32_t>().first(rows_);
+    run_indexed_tasks(rows_ > Slicing::slice_records ? job_.threads : 1, shown.size(), [&] {
+      return [&](std::size_t index, Turn&) {
+        frame_.columns[index] =
+            finish_column(std::move(drafts_[order[index]]), layouts, layout_count_);
+      };
+    });
+
+    std::vector<Shown> ordered;
+    for (const std::size_t index : order) {
+      ordered.push_back(shown[index]);
+      ordered.back().alias = valid_text(shown[index].title());
+    }
+    const std::vector<std::string> titles = distinct_titles(ordered);
+    for (std::size_t index = 0; index < titles.size(); ++index) {
+      frame_.columns[index].title = titles[index];
+      frame_.columns[index].is_path = ordered[index].is_path;
+    }
+    type_empty_columns(ordered);
+  }
+
+ private:
+  /// How the records of one shape become rows. Each thread has its own.
+  struct Layout {
+    struct Copy {
+      std::size_t column;
+      std::size_t slot;
+      bool is_text;
+    };
+
+    std::uint32_t number = 0;
+    bool is_known = false;
+    bool has_values = false;  ///< if not, its records are left out
+    std::span<Copy> copies;
+  };
+
+  /// A value of a layout that has no number yet.
+  struct Pending {
+    Layout* layout;
+    Shown shown;
+    std::size_t column;  ///< in the list of SELECT
+    DraftSource source;
+    Layout::Copy* copy;
+  };
+
+  class RowWriter final : public Printer {
+   public:
+    explicit RowWriter(FrameFormatter& owner) : owner_(owner) {}
+
+    void print(const Slice& slice, Turn& turn) override {
+      std::size_t count = 0;
+      of_records_.resize(slice.records.size());
+      for (std::size_t i = 0; i < slice.records.size(); ++i) {
+        const Shape& shape = *slice.records[i].shape;
+        Layout*& layout = layouts_[shape.id];
+        if (layout == nullptr) layout = describe(shape);
+        of_records_[i] = layout;
+        count += layout->has_values ? 1 : 0;
+      }
+      if (count == 0) return;
+      std::size_t row = 0;
+      turn.in_order(Gate::commit, [&] { row = owner_.claim(count, pending_); });
+      pending_.clear();
+      const std::shared_lock lock(owner_.growth_);
+      write(slice.records, row);
+    }
+
+   private:
+    Layout* describe(const Shape& shape) {
+      const std::vector<Shown> columns = typed_columns(shape, owner_.selection_);
+      const std::vector<Field> fields = typed_fields(shape, columns);
+      Layout* layout = arena_.make(Layout());
+      auto* copies = arena_.allocate<Layout::Copy>(
+          std::count_if(fields.begin(), fields.end(), std::mem_fn(&Field::is_immediate)));
+      std::size_t copy_count = 0;
+      for (std::size_t index = 0; index < columns.size(); ++index) {
+        const Field& field = fields[index];
+        Value value;
+        Layout::Copy* copy = nullptr;
+        if (field.is_immediate()) {
+          value.type = field.attribute->type;
+          copy = new (copies + copy_count++) Layout::Copy{0, field.slot, is_text(value.type)};
+        } else if (field.levels.empty()) {
+          continue;
+        } else if (value = typed_value(columns[index], field); !value) {
+          value = {Type::string, intern(field.text())};
+        }
+        layout->has_values = true;
+        pending_.push_back({layout, columns[index], index, {0, copy != nullptr, value}, copy});
+      }
+      layout->copies = {copies, copy_count};
+      return layout;
+    }
+
+    void write(std::span<const Record> records, std::size_t row) {
+      columns_.clear();
+      for (const DraftColumn& draft : owner_.drafts_)
+        columns_.push_back(draft.cells.as<Cell>().data());
+      std::uint32_t* numbers = owner_.row_layouts_.as<std::uint32_t>().data();
+      for (std::size_t i = 0; i < records.size(); ++i) {
+        const Layout& layout = *of_records_[i];
+        if (!layout.has_values) continue;
+        numbers[row] = layout.number;
+        for (const Layout::Copy& copy : layout.copies) {
+          const Cell cell = records[i].cells[copy.slot];
+          columns_[copy.column][row] = copy.is_text ? intern(text_of(cell)) : cell;
+        }
+        ++row;
+      }
+    }
+
+    /// Spares the catalog's lock where this thread has seen the text before.
+    Cell intern(std::string_view text) {
+      return texts_.intern(
+          hash_bytes(text), [&](Cell known) { return text_of(known) == text; },
+          [&] { return owner_.job_.catalog.edit().name(text).cell; });
+    }
+
+    FrameFormatter& owner_;
+    Arena arena_;
+    IdTable<Layout*> layouts_;  ///< by shape
+    InternTable<Cell> texts_;
+    std::vector<const Layout*> of_records_;
+    std::vector<Pending> pending_;
+    std::vector<Cell*> columns_;
+  };
+
+  /// In order. Numbers the new layouts, makes room for `count` more rows, and gives the first.
+  std::size_t claim(std::size_t count, std::span<const Pending> pending) {
+    const std::size_t first = std::exchange(rows_, rows_ + count);
+    if (pending.empty() && rows_ <= capacity_) return first;
+    const std::lock_guard lock(growth_);
+    if (rows_ > capacity_) grow();
+    for (const Pending& entry : pending) {
+      if (!std::exchange(entry.layout->is_known, true)) entry.layout->number = layout_count_++;
+      const std::size_t column = selection_.shows_all ? column_for(entry.shown) : entry.column;
+      if (column >= drafts_.size()) drafts_.resize(column + 1);
+      drafts_[column].sources.emplace_back(entry.source).layout = entry.layout->number;
+      if (entry.copy == nullptr) continue;
+      entry.copy->column = column;
+      drafts_[column].cells.resize(capacity_ * sizeof(Cell));
+    }
+    return first;
+  }
+
+  /// Pages cost nothing until they are written, so the steps are large.
+  void grow() {
+    capacity_ = capacity_ == 0 ? rows_ : std::bit_ceil(2 * rows_);
+    row_layouts_.resize(capacity_ * sizeof(std::uint32_t));
+    for (DraftColumn& draft : drafts_) {
+      if (draft.cells.size() > 0) draft.cells.resize(capacity_ * sizeof(Cell));
+    }
+  }
+
+  std::size_t column_for(const Shown& shown) {
+    const auto [entry, is_new] = by_name_.try_emplace(shown.name.cell, seen_.size());
+    if (is_new) seen_.push_back(shown);
+    return entry->second;
+  }
+
+  /// A column without values still has the type that the inputs declare.
+  void type_empty_columns(const std::vector<Shown>& shown) {
+    const auto is_empty = [](const FrameColumn& column) { return column.type == Type::none; };
+    if (std::none_of(frame_.columns.begin(), frame_.columns.end(), is_empty)) return;
+    const std::vector<const Attribute*> attributes = job_.catalog.edit().attributes();
+    for (std::size_t index = 0; index < shown.size(); ++index) {
+      FrameColumn& column = frame_.columns[index];
+      if (!is_empty(column)) continue;
+      const auto found = std::find_if(attributes.begin(), attributes.end(), [&](const auto* each) {
+        return each->answers_to(shown[index].name);
+      });
+      if (!column.is_path && found == attributes.end()) continue;
+      column.type = column.is_path ? Type::string : frame_type((*found)->type);
+      column.values.resize(value_bytes(column.type, rows_));
+      column.validity.resize(bitmap_bytes(rows_));
+    }
+  }
+
+  const Job& job_;
+  const Selection& selection_;
+  Frame& frame_;
+
+  std::shared_mutex growth_;  ///< shared while rows are written, since growing moves the memory
+  std::size_t rows_ = 0;
+  std::size_t capacity_ = 0;
+  std::uint32_t layout_count_ = 0;
+  ZeroedMemory row_layouts_;
+  std::vector<DraftColumn> drafts_;
+  std::vector<Shown> seen_;  ///< under `*`
+  boost::unordered_flat_map<Cell, std::size_t> by_name_;
+};
+
+}  // namespace
+
+std::unique_ptr<Formatter> FrameOutput::formatter(const FormatContext& context) {
+  return std::make_unique<FrameFormatter>(context, frame);
+}
+
+calql::Query for_frame(calql::Query query) {
+  if (query.format) {
+    PresentationPlan shown;
+    resolve_format(query, {}, shown);
+    if (shown.needs.whole_records || shown.needs.ignores_select || is_picture(*shown.format)) {
+      reject(query.format->word,
+             "this format is not made of rows and columns; leave it out, or write it to a file");
+    }
+    std::vector<std::string> implied = shown.needs.names;
+    if (shown.needs.shows_path) implied.insert(implied.begin(), "path");
+    std::erase_if(implied, [&](const std::string& name) {
+      return std::any_of(query.select.begin(), query.select.end(), [&](const auto& item) {
+        return name == "path" ? is_path(item.term) : item.term.word.text == name;
+      });
+    });
+    for (auto name = implied.rbegin(); name != implied.rend() && !query.select.empty(); ++name)
+      query.select.insert(query.select.begin(), {{{*name}}});
+  }
+  query.format = calql::Term{{std::string(jsonl_format.name)}};
+  return query;
+}
+
+}  // namespace caliq

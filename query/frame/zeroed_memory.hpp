@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <utility>
+
+namespace caliq {
+
+/// Memory that starts as zeros. When large it is a mapping, which grows without a copy, and whose
+/// pages cost nothing until they are written.
+class ZeroedMemory {
+ public:
+  ZeroedMemory() = default;
+  explicit ZeroedMemory(std::size_t bytes) { resize(bytes); }
+  ZeroedMemory(ZeroedMemory&& other) noexcept
+      : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
+  ZeroedMemory& operator=(ZeroedMemory&& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  ~ZeroedMemory();
+
+  /// For memory that will all be written: one call in place of a fault for each page.
+  static ZeroedMemory populated(std::size_t bytes);
+
+  /// Keeps what fits, and may move it. Do not grow again what has shrunk.
+  void resize(std::size_t bytes);
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  template <class T>
+  [[nodiscard]] std::span<T> as() const {
+    return {static_cast<T*>(data_), size_ / sizeof(T)};
+  }
+
+ private:
+  void* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+}  // namespace caliq
