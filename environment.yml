@@ -20,6 +20,9 @@ dependencies:
   - xxhash
   - zlib
   - zstd
+  # For the Python package.
+  - python >=3.10
+  - pip
   # For the tests and benchmarks.
   - gtest
   - rapidcheck
