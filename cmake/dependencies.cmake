@@ -25,6 +25,12 @@ pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 set_property(TARGET PkgConfig::re2 PROPERTY INTERFACE_COMPILE_OPTIONS "")
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
+if(CALIQ_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3.1 COMPONENTS CXX)
+  set(CALIQ_MPI ${MPI_CXX_FOUND})
+endif()
+
 # Loading libraries takes a third of a query on a small profile, and far longer from a cluster's
 # file system. So the tools are linked statically where every library comes as an archive.
 foreach(library re2 utf8proc zlib zstd)

@@ -74,6 +74,7 @@ add_library(caliq_query STATIC
   output/typed_rows.cpp
   partial/batch_state.cpp
   partial/partial.cpp
+  partial/peers.cpp
   partial/reduction.cpp
   partial/shared_query.cpp
   partial/shares.cpp

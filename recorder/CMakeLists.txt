@@ -8,6 +8,7 @@ add_library(caliq_recorder OBJECT
   api/regions.cpp
   api/variants.cpp
   channel.cpp
+  channel_settings.cpp
   collect/cursor.cpp
   collect/filter.cpp
   collect/loop_series.cpp
@@ -27,6 +28,7 @@ add_library(caliq_recorder OBJECT
   core/roster.cpp
   core/termination.cpp
   core/thread.cpp
+  core/world.cpp
   meters/meters.cpp
   output/claimed_file.cpp
   output/destination.cpp
@@ -70,6 +72,10 @@ target_link_options(caliper PRIVATE
   LINKER:--version-script=${exports} LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 # No C++ crosses the interface, so a C program need not load that library.
 caliq_link_runtime_statically(caliper)
+
+if(CALIQ_MPI)
+  add_subdirectory(mpi)
+endif()
 
 install(TARGETS caliper)
 if(CALIQ_FORTRAN)

@@ -1,8 +1,9 @@
 #include "recorder/channel.hpp"
 
-#include "calql/diagnostics.hpp"
+#include "format/support/hash.hpp"
 #include "query/bind/scope.hpp"
 #include "recorder/adiak/import.hpp"
+#include "recorder/channel_settings.hpp"
 #include "recorder/config/cookbook.hpp"
 #include "recorder/core/guest.hpp"
 #include "recorder/core/roster.hpp"
@@ -10,78 +11,16 @@
 namespace caliq::recorder {
 namespace {
 
-bool has(const std::vector<std::string>& services, const char* name) {
-  return contains(services, std::string(name));
-}
-
-std::vector<std::string> services_of(const Settings& settings) {
-  // The second row is for what every channel does anyway, or does by a setting alone.
-  const std::vector<std::string> known = split(
-      "aggregate event loop_monitor recorder report trace "
-      "adiak_import allocstats env loop_statistics papi pthread sysalloc timer timestamp",
-      " ");
-  std::vector<std::string> services;
-  for (const std::string& name : split(settings.text("CALI_SERVICES_ENABLE"), ",:")) {
-    if (name.starts_with('-')) {
-      std::erase(services, name.substr(1));
-    } else if (contains(known, name)) {
-      services.push_back(name);
-    } else {
-      say_once("the service " + name + " is not supported, and the others run" +
-               calql::suggestion(name, {known.begin(), known.end()}));
-    }
+/// Equal for equal sets of paths, in any process.
+std::uint64_t hash_of_paths(const Rows& rows) {
+  NodeMemo<std::uint64_t> hashes;
+  std::uint64_t all = 0;
+  for (const auto& [where, row] : rows) {
+    all += hashes.of(where.first, [](std::uint64_t above, const Node& node) {
+      return mix(hash_bytes(to_string(node.value)), above);
+    });
   }
-  return services;
-}
-
-Filter filter_of(const Settings& settings, bool follows_annotations) {
-  const auto patterns = [&](const std::string& name) {
-    try {
-      return Patterns(settings.text(name));
-    } catch (const Error& error) {
-      throw Error(name, error.what());
-    }
-  };
-  const std::string level = settings.text("CALI_EVENT_REGION_LEVEL", "0");
-  if (level != "phase" && (level.size() != 1 || level[0] < '0' || level[0] > '7'))
-    throw Error("a level is 0 to 7 or phase, not " + level);
-  return {follows_annotations,
-          level == "phase" ? 4 : static_cast<unsigned>(level[0] - '0'),
-          split(settings.text("CALI_EVENT_TRIGGER"), ",:"),
-          patterns("CALI_EVENT_INCLUDE_REGIONS"),
-          patterns("CALI_EVENT_EXCLUDE_REGIONS"),
-          patterns("CALI_EVENT_INCLUDE_BRANCHES"),
-          settings.flag("CALI_EVENT_MAIN_THREAD_ONLY") == true};
-}
-
-TraceColumns trace_columns_of(const Settings& settings) {
-  const std::string unit = settings.text("CALI_TIMER_UNIT");
-  const std::map<std::string, double> units{
-      {"", 0}, {"sec", 1}, {"msec", 1e3}, {"usec", 1e6}, {"nsec", 1e9}};
-  if (!units.contains(unit))
-    throw Error("CALI_TIMER_UNIT", "expected sec, msec, usec or nsec, and found " + unit);
-  return {settings.flag("CALI_EVENT_ENABLE_SNAPSHOT_INFO").value_or(true),
-          settings.flag("CALI_TIMER_INCLUSIVE_DURATION") == true, units.at(unit)};
-}
-
-LoopSampling loop_sampling_of(const Settings& settings) {
-  const auto iterations =
-      static_cast<std::uint64_t>(settings.number("CALI_LOOP_MONITOR_ITERATION_INTERVAL", 0));
-  const double seconds =
-      settings.number("CALI_LOOP_MONITOR_TIME_INTERVAL", iterations > 0 ? 0 : 0.5);
-  return {iterations, static_cast<Nanoseconds>(seconds * 1e9),
-          split(settings.text("CALI_LOOP_MONITOR_TARGET_LOOPS"), ","),
-          static_cast<std::uint64_t>(settings.number("CALI_LOOP_MONITOR_MAX_BLOCKS", 20))};
-}
-
-/// So that CALI_CONFIG_PROFILE=runtime-report is the recipe of that name.
-void add_recipe(Settings& settings) {
-  const std::string recipe = settings.text("CALI_CHANNEL_RECIPE");
-  if (recipe.empty()) return;
-  if (!settings.text("CALI_REPORT_CONFIG").empty())
-    settings.values.emplace("CALI_REPORT_IS_RECIPE", "false");
-  settings.values.emplace("CALI_CHANNEL_FLUSH_ON_EXIT", "true");
-  for (const Order& order : Cookbook().read(recipe)) settings.fall_back_on(order.settings);
+  return all;
 }
 
 /// The caller's counters are read, so that they cover the time up to now.
@@ -95,12 +34,19 @@ Channel::Channel(std::uint64_t id, const std::string& name, Settings settings) {
   add_recipe(settings);
   const std::vector<std::string> services = services_of(settings);
   filter_ = filter_of(settings, has(services, "event") || has(services, "loop_monitor"));
+  if (world.library != nullptr) {
+    world.library->catch_up();
+    if (has(services, "mpi")) world.library->measure(filter_.mpi_calls = mpi_calls_of(settings));
+  }
   at_exit_ = settings.text("CALI_CHANNEL_FLUSH_ON_EXIT") == "unless-flushed"
                  ? AtExit::flush_unless_flushed
              : settings.flag("CALI_CHANNEL_FLUSH_ON_EXIT").value_or(true) ? AtExit::flush
                                                                           : AtExit::nothing;
   want_adiak_categories(settings.text("CALI_ADIAK_IMPORT_CATEGORIES", "2,3"));
   import_from_adiak();
+  if (has(services, "mpireport") && at_exit_ == AtExit::nothing &&
+      settings.flag("CALI_MPIREPORT_WRITE_ON_FINALIZE").value_or(true))
+    at_exit_ = AtExit::flush;
   globals_.emplace_back("cali.channel", registry().text(name));
   for (const auto& [key, value] : settings.values) {
     if (key.starts_with(Settings::global_prefix))
@@ -119,7 +65,7 @@ Channel::Channel(std::uint64_t id, const std::string& name, Settings settings) {
   const TraceColumns columns = trace_columns_of(settings);
   if (has(services, "loop_monitor"))
     loops_ = std::make_unique<LoopSeries>(filter_, loop_sampling_of(settings));
-  make_outputs(settings, services, counters);
+  make_outputs(name, settings, services, counters);
 
   if (trace_file_)
     trace_ = std::make_unique<Trace>(filter_, first_channel + id, columns, *trace_file_);
@@ -138,11 +84,14 @@ Channel::Channel(std::uint64_t id, const std::string& name, Settings settings) {
   }
 }
 
-void Channel::make_outputs(const Settings& settings, const std::vector<std::string>& services,
+void Channel::make_outputs(const std::string& channel, const Settings& settings,
+                           const std::vector<std::string>& services,
                            const std::vector<std::string>& counters) {
   const bool traces = has(services, "trace") && !loops_;
   const bool reads_trace = traces && !has(services, "aggregate");
-  if (has(services, "report")) reports_.emplace_back(settings, counters, reads_trace);
+  if (has(services, "report")) reports_.emplace_back(channel, settings, counters, reads_trace);
+  if (has(services, "mpireport"))
+    reports_.emplace_back(channel, merged_report_of(settings), counters, reads_trace);
 
   const std::string format = format_named(settings.text("CALI_RECORDER_FORMAT"));
   const std::string name = settings.text("CALI_RECORDER_FILENAME");
@@ -161,7 +110,7 @@ void Channel::make_outputs(const Settings& settings, const std::vector<std::stri
          {"CALI_REPORT_DIRECTORY", directory},
          {"CALI_REPORT_FORMAT", name.ends_with(".json") && format.empty() ? "json" : format},
          {"CALI_REPORT_DEFAULT_FORMAT", "cali"}}};
-    reports_.emplace_back(all_records, counters, reads_trace);
+    reports_.emplace_back(channel, all_records, counters, reads_trace);
   }
   if (reads_trace && !trace_file_)
     trace_file_ = std::make_unique<TraceFile>(std::nullopt, false, globals_);
@@ -176,13 +125,13 @@ void Channel::set_active(bool is_active) {
   if (is_active) (current_thread != nullptr ? *current_thread : roster().join()).synchronise();
 }
 
-Measurements Channel::gather(bool clears, const std::string& names) {
+Measurements Channel::gather(bool clears, const std::string& names, Peers* peers) {
   read_own_meters();
   import_from_adiak();
   for (Collector* collector : collectors_) roster().gather(*collector, clears);
   Measurements measurements;
   measurements.is_cleared = clears;
-  if (loops_) measurements.loops = loops_->table();
+  if (loops_) measurements.loops = loops_->table(peers);
   if (profile_) {
     measurements.profile = to_table(profile_->rows(), names);
     measurements.has_workers = profile_->has_workers();
@@ -192,15 +141,85 @@ Measurements Channel::gather(bool clears, const std::string& names) {
     measurements.trace = trace_file_.get();
   }
   measurements.profile.globals = measurements.loops.globals = registry().globals(globals_);
+  if (peers == nullptr) return measurements;
+
+  // Where the hashes differ, some bit is set in one and in the complement of another.
+  constexpr int bits = 31;
+  constexpr std::uint64_t mask = (std::uint64_t{1} << bits) - 1;
+  const std::uint64_t hash = profile_ ? hash_of_paths(profile_->rows()) : 0;
+  const std::uint64_t any = peers->unite((hash & mask) | (~hash & mask) << bits |
+                                         std::uint64_t{measurements.has_workers} << 2 * bits);
+  measurements.peers = peers;
+  measurements.ranks_differ = (any & any >> bits & mask) != 0;
+  measurements.has_workers = any >> 2 * bits != 0;
   return measurements;
+}
+
+bool Channel::merges() const {
+  return world.has_begun() &&
+         std::any_of(reports_.begin(), reports_.end(), std::mem_fn(&Report::merges));
+}
+
+bool Channel::awaits_finalize() const {
+  return merges() && world.phase == World::Phase::running && at_exit_ != AtExit::nothing &&
+         (!has_flushed_ || at_exit_ == AtExit::flush);
+}
+
+/// `obstacle` is why the ranks cannot talk, or null.
+Peers* Channel::peers(const char* obstacle) const {
+  return merges() && (obstacle == nullptr || world.size == 1) ? &world.library->peers() : nullptr;
+}
+
+/// Time in the regions that were open at MPI_Finalize is not worth a file for each rank.
+bool Channel::has_late_regions(const Measurements& measurements) const {
+  const auto is_late = [&](const Rows::value_type& entry) {
+    const Node* open = merged_inside_;
+    while (open != nullptr && open != entry.first.first) open = open->parent;
+    return open != entry.first.first;
+  };
+  return !measurements.loops.records.empty() ||
+         (profile_ && std::any_of(profile_->rows().begin(), profile_->rows().end(), is_late));
+}
+
+void Channel::write_reports(const Measurements& measurements, const char* obstacle) {
+  if (was_merged_ && !has_late_regions(measurements)) return;
+  if (was_merged_) obstacle = "some regions began after MPI_Finalize";
+  for (Report& report : reports_) {
+    const bool is_stranded = report.merges() && merges() && measurements.peers == nullptr;
+    attempt([&] {
+      is_stranded ? report.write_unmerged(measurements, obstacle) : report.write(measurements);
+    });
+  }
+}
+
+void Channel::merge_at_finalize() {
+  if (world.size == 1) return;
+  const auto for_each_profiler = [&](const auto& act) {
+    for (Collector* collector : collectors_) {
+      if (collector != trace_.get()) act(*collector);
+    }
+  };
+  read_own_meters();
+  for_each_profiler([](Collector& collector) { roster().remove(collector); });
+  write_reports(gather(true, needed_names_, peers(nullptr)), nullptr);
+  was_merged_ = true;
+  merged_inside_ = current_thread != nullptr ? current_thread->top()->own_node() : nullptr;
+  if (is_active_) for_each_profiler([](Collector& collector) { roster().activate(collector); });
 }
 
 void Channel::flush(bool clears) {
   has_flushed_ = true;
-  const Measurements measurements = gather(clears, needed_names_);
+  const char* obstacle = world.phase == World::Phase::ended ? world.why_ended : nullptr;
+  const Measurements measurements = gather(clears, needed_names_, peers(obstacle));
   if (trace_file_ && !trace_file_->is_temporary()) trace_file_->end(false);
-  for (Report& report : reports_) report.write(measurements);
+  write_reports(measurements, obstacle);
   if (clears && trace_file_) trace_file_->clear();
+}
+
+void Channel::flush_trace() {
+  if (!trace_ || trace_file_->is_temporary()) return;
+  roster().gather(*trace_, false);
+  trace_file_->end(false);
 }
 
 void Channel::clear() {
@@ -243,13 +262,15 @@ void Channel::finish(Ending ending) {
   const bool repeats =
       ending == Ending::signal || (ending == Ending::exit && at_exit_ == AtExit::flush);
   if (at_exit_ == AtExit::nothing || (has_flushed_ && !repeats) || reports_.empty()) return;
-  const Measurements measurements = gather(false, needed_names_);
-  for (Report& report : reports_) report.write(measurements);
+  const char* obstacle = world.phase == World::Phase::ended ? world.why_ended
+                         : ending == Ending::signal         ? "the job was terminated"
+                                                            : "MPI_Finalize was not called";
+  write_reports(gather(false, needed_names_, peers(obstacle)), obstacle);
 }
 
 void Channel::restart_in_child() {
   is_inherited_ = true;
-  has_flushed_ = false;
+  has_flushed_ = was_merged_ = false;
   for (Collector* collector : collectors_) {
     collector->clear();
     collector->has_had_tracks = false;

@@ -19,8 +19,19 @@ class Channel {
   void set_active(bool is_active);
   [[nodiscard]] bool is_active() const { return is_active_; }
 
+  /// All ranks must call it, if the channel has a report for all of them.
   void flush(bool clears);
+
+  /// As much of that as a rank can do alone.
+  void flush_trace();
+
   void clear();
+
+  /// Whether the ranks will write a report together at MPI_Finalize.
+  [[nodiscard]] bool awaits_finalize() const;
+
+  /// Writes that report. The open regions end for it, and go on for any trace.
+  void merge_at_finalize();
 
   /// Runs a query over what it holds.
   void query(const std::string& text, bool clears, Output& output);
@@ -39,9 +50,14 @@ class Channel {
  private:
   enum class AtExit : std::uint8_t { nothing, flush_unless_flushed, flush };
 
-  void make_outputs(const Settings& settings, const std::vector<std::string>& services,
+  void make_outputs(const std::string& channel, const Settings& settings,
+                    const std::vector<std::string>& services,
                     const std::vector<std::string>& counters);
-  Measurements gather(bool clears, const std::string& names);
+  Measurements gather(bool clears, const std::string& names, Peers* peers = nullptr);
+  [[nodiscard]] bool merges() const;
+  Peers* peers(const char* obstacle) const;
+  void write_reports(const Measurements& measurements, const char* obstacle);
+  [[nodiscard]] bool has_late_regions(const Measurements& measurements) const;
 
   std::vector<Global> globals_;
   Filter filter_;
@@ -49,6 +65,8 @@ class Channel {
   bool is_active_ = false;
   bool has_flushed_ = false;
   bool is_inherited_ = false;
+  bool was_merged_ = false;
+  const Node* merged_inside_ = nullptr;  ///< the path of the MPI_Finalize that did that
 
   std::unique_ptr<TraceFile> trace_file_;
   std::vector<Report> reports_;

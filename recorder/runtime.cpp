@@ -1,6 +1,7 @@
 #include "recorder/runtime.hpp"
 
 #include <map>
+#include <set>
 
 #include "recorder/channel.hpp"
 #include "recorder/config/cookbook.hpp"
@@ -16,6 +17,7 @@ struct State {
   Defaults defaults;
   std::map<std::uint64_t, std::unique_ptr<Channel>> channels;
   std::uint64_t next_id = 0;
+  std::set<std::uint64_t> deleted;     ///< but kept for MPI_Finalize
   std::uint64_t default_channels = 0;  ///< they have the first ids
   bool has_finished = false;
 
@@ -37,16 +39,6 @@ class StateLock {
 State& state() {
   static State& instance = *new State;
   return instance;
-}
-
-/// One channel's failure must not cost the others their output.
-template <class Action>
-void attempt(const Action& action) {
-  try {
-    action();
-  } catch (const std::exception& error) {
-    say_once(error.what());
-  }
 }
 
 void finish(Channel::Ending ending) {
@@ -152,6 +144,7 @@ void start() {
   roster();
   pthread_atfork(
       before_fork, [] { after_fork(false); }, [] { after_fork(true); });
+  publish_rank();
   attempt(add_default_channels);
   state().default_channels = state().next_id;
   is_started = true;
@@ -178,24 +171,39 @@ std::uint64_t create_channel(const std::string& name, const Settings& settings, 
 
 void delete_channel(std::uint64_t id) {
   const StateLock lock;
-  const auto entry = state().channels.extract(id);
-  if (!entry) return;
-  entry.mapped()->stop();
-  entry.mapped()->finish(Channel::Ending::deleted);
+  const auto found = state().channels.find(id);
+  if (found == state().channels.end() || state().deleted.contains(id)) return;
+  found->second->stop();
+  // This may be one rank on its way out after an error, which must not wait for the others.
+  if (found->second->awaits_finalize() && world.size > 1) return void(state().deleted.insert(id));
+  state().channels.extract(found).mapped()->finish(Channel::Ending::deleted);
 }
 
 void with_channel(std::uint64_t id, const std::function<void(Channel&)>& use) {
   const StateLock lock;
-  if (const auto found = state().channels.find(id); found != state().channels.end())
-    use(*found->second);
+  if (world.library != nullptr) world.library->catch_up();
+  const auto found = state().channels.find(id);
+  if (found != state().channels.end() && !state().deleted.contains(id)) use(*found->second);
 }
 
 void flush_default_channels(bool clears) {
   start();
   const StateLock lock;
   for (const auto& entry : state().channels) {
-    if (entry.first < state().default_channels) attempt([&] { entry.second->flush(clears); });
+    if (entry.first >= state().default_channels) break;
+    // Programs call this on any rank, at any time.
+    Channel& channel = *entry.second;
+    attempt([&] { channel.awaits_finalize() ? channel.flush_trace() : channel.flush(clears); });
   }
+}
+
+void merge_ranks() {
+  start();
+  const StateLock lock;
+  for (const auto& entry : state().channels) {
+    if (entry.second->awaits_finalize()) attempt([&] { entry.second->merge_at_finalize(); });
+  }
+  world.phase = World::Phase::ended;
 }
 
 }  // namespace caliq::recorder

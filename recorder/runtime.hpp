@@ -44,4 +44,7 @@ void with_channel(std::uint64_t id, const std::function<void(Channel&)>& use);
 
 void flush_default_channels(bool clears);
 
+/// On every rank, at the start of MPI_Finalize: writes the reports that are still owed.
+void merge_ranks();
+
 }  // namespace caliq::recorder

@@ -30,6 +30,9 @@ caliq_unite_by_folder(caliq_tests)
 gtest_discover_tests(caliq_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 add_subdirectory(recorder)
+if(CALIQ_MPI)
+  add_subdirectory(mpi)
+endif()
 
 if(CALIQ_FUZZERS)
   add_subdirectory(fuzz)

@@ -20,9 +20,17 @@ foreach(tool cali-query cali-stat)
   endif()
 endforeach()
 
-# Linked in, since loading the recorder would slow each start.
-target_sources(cali-query PRIVATE cali-query/self_profile.cpp)
-target_link_libraries(cali-query PRIVATE caliq_recorder)
+add_library(caliq_query_command STATIC cali-query/command.cpp cali-query/self_profile.cpp)
+# The recorder is linked in, since loading it would slow each start.
+target_link_libraries(caliq_query_command PRIVATE caliq_tool caliq_recorder)
+target_link_libraries(cali-query PRIVATE caliq_query_command)
+
+if(CALIQ_MPI)
+  add_executable(mpi-caliquery mpi-caliquery/main.cpp)
+  target_link_libraries(mpi-caliquery PRIVATE caliq_query_command caliq_query MPI::MPI_CXX)
+  caliq_link_runtime_statically(mpi-caliquery)
+  install(TARGETS mpi-caliquery)
+endif()
 
 caliq_unite_by_folder(caliq_tool)
-caliq_unite_by_folder(cali-query)
+caliq_unite_by_folder(caliq_query_command)

@@ -285,7 +285,8 @@ class QueryBinder {
     }
     has_selection_ = true;
     for (const calql::Word& word : query_.excluded) {
-      scope_.expect(word.text);
+      if (!is_path({word}) && !contains(aggregation_.result_names(), scope_.name(word.text)))
+        scope_.expect(word.text);
       selection_.excluded.push_back(scope_.name(word.text));
       std::erase_if(selection_.items,
                     [&](const Shown& item) { return item.name == selection_.excluded.back(); });

@@ -15,8 +15,10 @@ namespace caliq {
 
 /// What one process has of a query's input, in order.
 struct Supply {
-  /// Sends its own records to a stage, as `read_inputs` does. May be empty.
-  std::function<InputExtent(const Job& job, Stage& first)> records = {};
+  /// Sends its own records to a stage, as `read_inputs` does.
+  using Records = std::function<InputExtent(const Job& job, Stage& first)>;
+
+  Records records = {};
   std::vector<PartialSource> partials = {};
 };
 

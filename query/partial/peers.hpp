@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,12 +21,13 @@ class Peers {
   [[nodiscard]] int parent() const { return rank & (rank - 1); }
 
   /// In ascending order.
-  [[nodiscard]] std::vector<int> children() const {
-    std::vector<int> found;
-    for (int step = 1; (rank & step) == 0 && step < size - rank; step *= 2)
-      found.push_back(rank + step);
-    return found;
-  }
+  [[nodiscard]] std::vector<int> children() const;
+
+  // All ranks must call these, and all get the same.
+  /// Rank 0's message.
+  std::string broadcast(std::string message);
+  /// The bits that any rank has set.
+  std::uint64_t unite(std::uint64_t bits);
 
   const int rank;
   const int size;

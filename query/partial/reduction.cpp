@@ -92,19 +92,13 @@ void Reduction::dismiss_children() {
   for (const int child : std::exchange(children_, {})) peers_.send(child, enough);
 }
 
-std::string unite_bits(Peers& peers, std::string bits) {
-  const std::vector<int> children = peers.children();
-  for (const int child : children) {
-    const std::string theirs = peers.receive(child);
-    for (std::size_t i = 0; i < std::min(bits.size(), theirs.size()); ++i)
-      bits[i] = static_cast<char>(bits[i] | theirs[i]);
-  }
-  if (peers.rank != 0) {
-    peers.send(peers.parent(), bits);
-    bits = peers.receive(peers.parent());
-  }
-  for (const int child : children) peers.send(child, bits);
-  return bits;
+void reduce(const Job& job, BoundQuery bound, const Supply::Records& records, Stage& last,
+            Peers& peers) {
+  Reduction reduction(peers, bound.shrinks_to_states());
+  const Supply supply{records, reduction.sources()};
+  if (peers.rank == 0) return finish_partials(job, bound, supply, last);
+  reduction.contribute(job.memory_budget,
+                       [&](Output& output) { write_partial(job, bound, supply, output); });
 }
 
 }  // namespace caliq

@@ -32,7 +32,8 @@ class Reduction {
   std::vector<int> children_;
 };
 
-/// The bits that any rank has set, on every rank. All must give as many bytes.
-std::string unite_bits(Peers& peers, std::string bits);
+/// All of that, for ranks that have bound the same query. Only rank 0 uses `last`.
+void reduce(const Job& job, BoundQuery bound, const Supply::Records& records, Stage& last,
+            Peers& peers);
 
 }  // namespace caliq

@@ -17,8 +17,11 @@ void put_setting(Settings& settings, const char* key, const char* value) {
 
 void put_default(Settings Defaults::*which, const char* key, const char* value) {
   guarded([&] {
-    if (!change_defaults([&](Defaults& defaults) { put_setting(defaults.*which, key, value); }))
-      say_once(std::string(required(key, "a key")) + " has no effect after the first annotation");
+    const std::string name(required(key, "a key"));
+    // These two kinds have no effect at any time.
+    if (!change_defaults([&](Defaults& defaults) { put_setting(defaults.*which, key, value); }) &&
+        !name.starts_with("CALI_CALIPER_") && !name.starts_with("CALI_LOG_"))
+      say_once(name + " has no effect after the first annotation");
   });
 }
 
@@ -125,6 +128,13 @@ void cali_channel_flush(cali_id_t channel, int options) {
 
 void caliq_finish() {
   finish_early();
+}
+
+/// Declared here, since its header needs MPI's.
+extern "C" CALIQ_API void cali_mpi_init() {
+  guarded([] {
+    if (world.library != nullptr) world.library->catch_up();
+  });
 }
 
 void cali_flush(int options) {

@@ -1,6 +1,8 @@
 // Each call has three tiers: a literal that was seen here before, which is inline; other text that
 // was; and anything else, which may lock and allocate.
 
+#include "recorder/api/regions.hpp"
+
 #include <caliper/cali_annotations.h>
 
 #include "recorder/api/padded.hpp"
@@ -67,6 +69,15 @@ namespace {
 }
 
 }  // namespace
+
+void begin_nested(const char* name, const Key& key) {
+  begin(name, key.id);
+}
+
+void end_nested(const char* name, const Key& key) {
+  end(name, nullptr, key.id);
+}
+
 }  // namespace caliq::recorder
 
 using namespace caliq::recorder;

@@ -78,6 +78,9 @@ bool Verdicts::accepts(const Key& key, Value value) const {
   if (!triggers.empty() && std::find(triggers.begin(), triggers.end(), key.name) == triggers.end())
     return false;
   if (!is_text(value.type)) return filter_.included.empty();
+  if (key.name == mpi_function_name && world.library != nullptr &&
+      !filter_.mpi_calls.has(value.text()))
+    return false;
   return !filter_.excluded.match(value.text()) &&
          (filter_.included.empty() || filter_.included.match(value.text()));
 }

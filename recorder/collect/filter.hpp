@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "format/support/id_table.hpp"
-#include "recorder/core/path_tree.hpp"
+#include "recorder/core/event.hpp"
+#include "recorder/core/world.hpp"
 
 namespace caliq::recorder {
 
@@ -37,6 +38,7 @@ struct Filter {
   Patterns excluded;
   Patterns branches;
   bool is_main_thread_only = false;
+  MpiCalls mpi_calls = {};
 };
 
 /// A filter's answers for one thread, worked out once for each path.
@@ -47,6 +49,12 @@ class Verdicts {
 
   [[nodiscard]] bool is_shut() const { return is_shut_; }
   bool passes(const Path& path) { return judge(path).passes; }
+
+  /// Whether a mark at `path` asks the channel for a record. `own` is the channel's number.
+  bool is_asked(std::uint64_t snapshot, std::uint64_t own, const Path& path) {
+    return snapshot == all_channels || snapshot == own ||
+           (snapshot == message_channels && filter_.mpi_calls.with_messages && passes(path));
+  }
 
   /// For an attribute that is no part of the path, and changes inside `path`.
   bool passes(const Key& key, Value value, const Path& path);

@@ -2,6 +2,7 @@
 
 #include <caliper/cali_annotations.h>
 
+#include "query/partial/state_stream.hpp"
 #include "recorder/collect/cursor.hpp"
 #include "recorder/collect/profile_rows.hpp"
 
@@ -102,24 +103,68 @@ void LoopSeries::clear() {
   has_result_ = true;
 }
 
-Table LoopSeries::table() {
-  const std::lock_guard lock(mutex_);
-  const std::vector<Stretch>& stretches = has_result_ ? cleared_ : stretches_;
+std::vector<std::int64_t> LoopSeries::blocks_of(std::span<const Stretch> stretches) const {
   std::map<Cell, Spread<std::int64_t>> starts;
   for (const Stretch& stretch : stretches) {
     starts[stretch.loop.cell].add(
         {1, 0, stretch.first, stretch.first + static_cast<std::int64_t>(stretch.iterations)});
   }
-
-  Table table;
-  RecordBuilder record(table);
-  const Attribute& loop = *Registry::find(CALIQ_LOOP)->attribute;
+  std::vector<std::int64_t> blocks;
   const auto most = static_cast<std::int64_t>(sampling_.most_blocks);
   for (const Stretch& stretch : stretches) {
     const Spread<std::int64_t>& range = starts[stretch.loop.cell];
     const bool is_merged = most > 0 && range.count > sampling_.most_blocks;
     const std::int64_t size = is_merged ? (range.max - range.min + most - 1) / most : 1;
-    record.put("block", Value::of(stretch.first - (stretch.first - range.min) % size), 0);
+    blocks.push_back(stretch.first - (stretch.first - range.min) % size);
+  }
+  return blocks;
+}
+
+/// Each rank ends its stretches by its own clock. So a stretch joins the block that rank 0 was in
+/// at its middle iteration.
+void LoopSeries::align_blocks(Peers& peers, std::span<const Stretch> stretches,
+                              std::span<std::int64_t> blocks) {
+  StringOutput own;
+  StateWriter out(own);
+  for (std::size_t i = 0; i < stretches.size(); ++i) {
+    if (i == 0 || blocks[i] != blocks[i - 1] || stretches[i].loop != stretches[i - 1].loop)
+      out(true, stretches[i].loop, Value::of(stretches[i].first), Value::of(blocks[i]));
+  }
+  out(false);
+  out.flush();
+  const std::string leaders = peers.broadcast(std::move(own.text));
+  if (peers.rank == 0) return;
+
+  std::map<std::pair<Cell, std::int64_t>, std::int64_t> by_start;
+  for (StateReader in(source_of(leaders), registry().catalog); in.next<bool>();) {
+    Value loop;
+    Value first;
+    Value block;
+    in(loop, first, block);
+    by_start[{loop.cell, static_cast<std::int64_t>(first.cell)}] =
+        static_cast<std::int64_t>(block.cell);
+  }
+  for (std::size_t i = 0; i < stretches.size(); ++i) {
+    const Stretch& stretch = stretches[i];
+    auto found = by_start.upper_bound(
+        {stretch.loop.cell, stretch.first + static_cast<std::int64_t>(stretch.iterations / 2)});
+    if (found != by_start.begin() && (--found)->first.first == stretch.loop.cell)
+      blocks[i] = found->second;
+  }
+}
+
+Table LoopSeries::table(Peers* peers) {
+  const std::lock_guard lock(mutex_);
+  const std::vector<Stretch>& stretches = has_result_ ? cleared_ : stretches_;
+  std::vector<std::int64_t> blocks = blocks_of(stretches);
+  if (peers != nullptr) align_blocks(*peers, stretches, blocks);
+
+  Table table;
+  RecordBuilder record(table);
+  const Attribute& loop = *Registry::find(CALIQ_LOOP)->attribute;
+  for (const Stretch& stretch : stretches) {
+    record.put_rank();
+    record.put("block", Value::of(blocks[table.records.size()]), 0);
     record.put("loop.start_iteration", Value::of(stretch.first), 0);
     record.put("loop.iterations", Value::of(stretch.iterations));
     record.put("time.duration.ns", Value::of(stretch.time));

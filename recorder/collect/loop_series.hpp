@@ -27,7 +27,7 @@ class LoopSeries final : public Collector {
 
   /// A record for each stretch: `loop`, `block`, `loop.start_iteration`, `loop.iterations`,
   /// `time.duration.ns` and the meters. For after the roster has gathered.
-  Table table();
+  Table table(Peers* peers);
 
  private:
   class ThreadLoops;
@@ -39,6 +39,10 @@ class LoopSeries final : public Collector {
     Nanoseconds time = 0;
     std::vector<std::pair<unsigned, std::uint64_t>> meters = {};
   };
+
+  [[nodiscard]] std::vector<std::int64_t> blocks_of(std::span<const Stretch> stretches) const;
+  static void align_blocks(Peers& peers, std::span<const Stretch> stretches,
+                           std::span<std::int64_t> blocks);
 
   const Filter& filter_;
   const LoopSampling sampling_;

@@ -62,7 +62,7 @@ class Profile::ThreadProfile final : public Cursor {
   }
 
   void on_mark(std::uint64_t snapshot) {
-    charge(snapshot == all_channels || snapshot == profile_.snapshot_);
+    charge(verdicts_.is_asked(snapshot, profile_.snapshot_, *path_));
   }
 
   void contribute(bool is_ending) override {
@@ -184,6 +184,8 @@ std::unique_ptr<Track> Profile::make_track(const TrackOwner& owner) {
 
 bool Profile::splits_by(const Key& key) const {
   if (key.is(property::aggregatable) && is_number(key.type())) return false;
+  // Every row gets the rank, those from before MPI_Init too.
+  if (key.name == mpi_rank_name && world.library != nullptr) return false;
   return mentions(queries_, key.name) || (keeps_all_ && !key.is(property::as_value));
 }
 

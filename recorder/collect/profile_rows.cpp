@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "recorder/core/world.hpp"
 #include "recorder/meters/meters.hpp"
 
 namespace caliq::recorder {
@@ -87,6 +88,12 @@ void RecordBuilder::put(const std::string& name, Value value, std::uint32_t prop
   cells_.push_back(value.cell);
 }
 
+void RecordBuilder::put_rank() {
+  if (!world.has_begun()) return;
+  columns_.push_back(rank_key().attribute);
+  cells_.push_back(static_cast<Cell>(world.rank));
+}
+
 void RecordBuilder::finish(std::vector<const Node*> refs) {
   std::erase(refs, nullptr);
   table_.add(registry().catalog.edit().shape(refs, columns_), cells_);
@@ -109,6 +116,7 @@ Table to_table(const Rows& rows, std::string_view queries) {
   const bool wants_ends = queries.find("event.end#") != std::string_view::npos;
   for (const auto* entry : order) {
     const auto [path, values] = entry->first;
+    record.put_rank();
     put_row(record, entry->second, queries);
     record.put("aggregate.slot", Value::of(std::uint64_t{table.records.size()}), 0);
     if (wants_ends && path != nullptr)

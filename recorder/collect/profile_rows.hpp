@@ -68,6 +68,9 @@ class RecordBuilder {
 
   void put(const std::string& name, Value value, std::uint32_t properties = property::aggregatable);
 
+  /// `mpi.rank`, if the process is one.
+  void put_rank();
+
   /// Null references are left out.
   void finish(std::vector<const Node*> refs);
 

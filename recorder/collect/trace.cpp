@@ -50,7 +50,7 @@ class Trace::ThreadTrace final : public Cursor {
   }
 
   void on_mark(std::uint64_t snapshot) {
-    if ((snapshot == all_channels || snapshot == snapshot_) && !verdicts_.is_shut())
+    if (verdicts_.is_asked(snapshot, snapshot_, *path_) && !verdicts_.is_shut())
       finish(start(shape_of({Op::mark, nullptr, {}, false})));
   }
 

@@ -13,24 +13,48 @@ inline constexpr std::string_view built_in_recipes = R"json([
   "categories": ["output", "report", "metric", "meter", "event", "region", "treeformatter"],
   "services": ["aggregate", "event", "report"],
   "config": {
+    "CALI_REPORT_MERGE": "true",
     "CALI_REPORT_FILENAME": "stderr",
     "CALI_REPORT_DEFAULT_FORMAT": "tree",
     "CALI_REPORT_CONFIG": "where path group by path select
       sum(report.t) as \"Time (E)\", inclusive_sum(report.t) as \"Time (I)\",
       percent_total(report.t) as \"Time % (E)\",
-      inclusive_percent_total(report.t) as \"Time % (I)\"" },
+      inclusive_percent_total(report.t) as \"Time % (I)\"",
+    "CALI_REPORT_MPI_CONFIG": "group by path select
+      min(inclusive#report.t) as \"Min time/rank\", avg(inclusive#report.t) as \"Avg time/rank\",
+      max(inclusive#report.t) as \"Max time/rank\",
+      inclusive_percent_total(report.t) as \"Time %\"" },
   "options": [
     { "name": "calc.inclusive", "description": "No effect: inclusive times are always shown" },
-    { "name": "time.exclusive", "description": "No effect: exclusive times are always shown" },
-    { "name": "aggregate_across_ranks", "description": "No effect in a serial program" },
+    { "name": "time.exclusive", "description": "Add exclusive times to a report across ranks",
+      "query": { "cross": "select min(sum#report.t) as \"Min time/rank (E)\",
+        avg(sum#report.t) as \"Avg time/rank (E)\", max(sum#report.t) as \"Max time/rank (E)\",
+        percent_total(sum#report.t) as \"Time % (E)\"" } },
     { "name": "order_by_time", "description": "Put the longest of sibling regions first",
-      "query": { "local": "order by \"Time (I)\" desc" } } ] },
+      "query": { "local": "order by \"Time (I)\" desc",
+                 "cross": "order by \"Time %\" desc" } } ] },
+
+{ "name": "mpi-report",
+  "description": "Print the calls and time of each MPI function",
+  "categories": ["output", "report", "event", "mpi"],
+  "services": ["aggregate", "event", "mpi", "report"],
+  "config": {
+    "CALI_REPORT_MERGE": "true",
+    "CALI_EVENT_TRIGGER": "mpi.function",
+    "CALI_MPI_BLACKLIST": "MPI_Comm_rank,MPI_Comm_size,MPI_Wtick,MPI_Wtime",
+    "CALI_REPORT_CONFIG": "group by mpi.function select sum(sum#region.count), sum(report.t)",
+    "CALI_REPORT_CROSS_CONFIG": "group by mpi.function select mpi.function as Function,
+      min(sum#sum#region.count) as \"Count (min)\", max(sum#sum#region.count) as \"Count (max)\",
+      min(sum#report.t) as \"Time (min)\", max(sum#report.t) as \"Time (max)\",
+      avg(sum#report.t) as \"Time (avg)\", percent_total(sum#report.t) as \"Time %\"
+      order by \"Time %\" desc" } },
 
 { "name": "loop-report",
   "description": "Print the speed of each outermost loop, in all and over time",
   "categories": ["output", "report", "meter"],
   "services": ["event", "loop_monitor", "report"],
   "config": {
+    "CALI_REPORT_MERGE": "true",
     "CALI_REPORT_LAYOUT": "loops",
     "CALI_REPORT_CONFIG": "let rate=ratio(loop.iterations,time.duration.ns,1e9) group by loop
       select loop as Loop, sum(loop.iterations) as Iterations,
@@ -40,7 +64,14 @@ inline constexpr std::string_view built_in_recipes = R"json([
     "CALI_SERIES_CONFIG": "group by loop,block order by block
       select block as Block, sum(loop.iterations) as Iterations,
       scale(time.duration.ns,1e-9) as \"Time (s)\",
-      ratio(loop.iterations,time.duration.ns,1e9) as \"Iter/s\"" },
+      ratio(loop.iterations,time.duration.ns,1e9) as \"Iter/s\"",
+    "CALI_REPORT_MPI_CONFIG": "group by loop select loop as Loop,
+      max(sum#loop.iterations) as Iterations, max(scale#time.duration.ns) as \"Time (s)\",
+      min(min#rate) as \"Iter/s (min)\", max(max#rate) as \"Iter/s (max)\",
+      avg(ratio#loop.iterations/time.duration.ns) as \"Iter/s (avg)\"",
+    "CALI_SERIES_MPI_CONFIG": "group by loop,block order by block select block as Block,
+      max(sum#loop.iterations) as Iterations, max(scale#time.duration.ns) as \"Time (s)\",
+      avg(ratio#loop.iterations/time.duration.ns) as \"Iter/s\"" },
   "options": [
     { "name": "summary", "description": "Print each loop's totals; on by default",
       "config": { "CALI_REPORT_SUMMARY": "{}" } },
@@ -59,11 +90,15 @@ inline constexpr std::string_view built_in_recipes = R"json([
 
 { "name": "event-trace",
   "description": "Record each begin, set and end",
-  "categories": ["output", "meter", "event"],
+  "categories": ["output", "meter", "event", "mpi"],
   "services": ["event", "recorder", "trace"],
   "options": [
     { "name": "time.inclusive", "description": "Give each end the time since its begin",
       "config": { "CALI_TIMER_INCLUSIVE_DURATION": "true" } },
+    { "name": "trace.mpi", "description": "Record MPI calls too", "services": ["mpi"],
+      "config": { "CALI_MPI_BLACKLIST": "MPI_Comm_rank,MPI_Comm_size,MPI_Wtick,MPI_Wtime" } },
+    { "name": "trace.mpi.messages", "description": "And a record for each message",
+      "inherit": "trace.mpi", "config": { "CALI_MPI_MSG_TRACING": "true" } },
     { "name": "event.timestamps", "description": "No effect: each record has time.offset.ns" } ] },
 
 { "name": "runtime-profile", "alias": ["hatchet-region-profile"],
@@ -72,6 +107,7 @@ inline constexpr std::string_view built_in_recipes = R"json([
   "services": ["aggregate", "event", "report"],
   "defaults": { "node.order": "true" },
   "config": {
+    "CALI_REPORT_MERGE": "true",
     "CALI_REPORT_FILENAME": "region_profile",
     "CALI_REPORT_ADD_SUFFIX": "true",
     "CALI_REPORT_DEFAULT_FORMAT": "cali",
@@ -81,7 +117,8 @@ inline constexpr std::string_view built_in_recipes = R"json([
     { "name": "time.inclusive", "description": "Add the inclusive time",
       "query": { "local":
         "select inclusive_scale(sum#time.duration.ns,1e-9) as \"time (inc)\" unit sec" } },
-    { "name": "use.mpi", "description": "No effect in a serial program" } ] },
+    { "name": "use.mpi", "description": "The same as aggregate_across_ranks",
+      "config": { "CALI_REPORT_MERGE": "{}" } } ] },
 
 { "name": "spot",
   "description": "Write the time of each region and the run's globals, for Thicket and Spot",
@@ -89,6 +126,7 @@ inline constexpr std::string_view built_in_recipes = R"json([
   "services": ["aggregate", "event", "report"],
   "defaults": { "node.order": "true", "region.count": "true", "time.exclusive": "true" },
   "config": {
+    "CALI_REPORT_MERGE": "true",
     "CALI_REPORT_LAYOUT": "spot",
     "CALI_REPORT_DEFAULT_FORMAT": "cali",
     "CALI_REPORT_CONFIG": "group by path select inclusive_sum(sum#time.duration)",
@@ -148,6 +186,9 @@ inline constexpr std::string_view built_in_options = R"json([
 { "name": "output.append", "category": "report",
   "description": "true keeps an earlier run's output; false keeps only the last flush",
   "config": { "CALI_REPORT_APPEND": "{}" } },
+{ "name": "aggregate_across_ranks", "category": "report",
+  "description": "One result for all MPI ranks; on by default",
+  "config": { "CALI_REPORT_MERGE": "{}" } },
 { "name": "local_query", "type": "string", "category": "report",
   "description": "CalQL clauses to add to the recipe's query", "query": { "local": "{}" } },
 { "name": "cross_query", "type": "string", "category": "report",
@@ -204,6 +245,38 @@ inline constexpr std::string_view built_in_options = R"json([
   "query": { "local": "select min(aggregate.slot) as \"Node order\"",
              "cross": "select min(min#aggregate.slot) as \"Node order\"" } },
 
+{ "name": "profile.mpi", "category": "region", "description": "Make each MPI call a region",
+  "services": ["mpi"],
+  "config": { "CALI_MPI_BLACKLIST": "MPI_Comm_rank,MPI_Comm_size,MPI_Wtick,MPI_Wtime" } },
+{ "name": "mpi.include", "type": "string", "category": "mpi",
+  "description": "Measure only these MPI calls", "config": { "CALI_MPI_WHITELIST": "{}" } },
+{ "name": "mpi.exclude", "type": "string", "category": "mpi",
+  "description": "Do not measure these MPI calls", "config": { "CALI_MPI_EXCLUDE": "{}" } },
+{ "name": "mpi.message.size", "category": "metric", "inherit": "profile.mpi",
+  "description": "Add the smallest, mean and largest message of each MPI call",
+  "config": { "CALI_MPI_MSG_TRACING": "true" },
+  "query": {
+    "local": "let mms.min=first(min#mpi.msg.size), mms.avg=first(avg#mpi.msg.size),
+      mms.max=first(max#mpi.msg.size)
+      select min(mms.min) as \"Msg size (min)\" unit Byte,
+      avg(mms.avg) as \"Msg size (avg)\" unit Byte, max(mms.max) as \"Msg size (max)\" unit Byte",
+    "cross": "select min(min#mms.min) as \"Msg size (min)\" unit Byte,
+      avg(avg#mms.avg) as \"Msg size (avg)\" unit Byte,
+      max(max#mms.max) as \"Msg size (max)\" unit Byte" } },
+{ "name": "mpi.message.count", "category": "metric", "inherit": "profile.mpi",
+  "description": "Add the messages and collective operations of each MPI call",
+  "config": { "CALI_MPI_MSG_TRACING": "true" },
+  "query": {
+    "local": "let mmc.send=first(sum#mpi.send.count), mmc.recv=first(sum#mpi.recv.count),
+      mmc.coll=first(sum#mpi.coll.count)
+      select sum(mmc.send) as \"Msgs sent\" unit count, sum(mmc.recv) as \"Msgs recvd\" unit count,
+      sum(mmc.coll) as Collectives unit count",
+    "cross": "select avg(sum#mmc.send) as \"Msgs sent (avg)\" unit count,
+      max(sum#mmc.send) as \"Msgs sent (max)\" unit count,
+      avg(sum#mmc.recv) as \"Msgs recvd (avg)\" unit count,
+      max(sum#mmc.recv) as \"Msgs recvd (max)\" unit count,
+      max(sum#mmc.coll) as \"Collectives (max)\" unit count" } },
+
 { "name": "papi.counters", "type": "string", "category": "meter",
   "description": "PAPI events to count, joined by +", "config": { "CALI_PAPI_COUNTERS": "{}" } },
 { "name": "mem.highwatermark", "category": "meter",
@@ -225,9 +298,9 @@ inline constexpr std::string_view built_in_options = R"json([
 
 /// Recipes and options that Caliper has and caliq lacks. One that ends in a dot is a prefix.
 inline constexpr std::string_view lacking_names =
-    "cuda-activity-profile cuda-activity-report hatchet-sample-profile mpi-report nvprof nvtx "
+    "cuda-activity-profile cuda-activity-report hatchet-sample-profile nvprof nvtx "
     "openmp-report rocm-activity-profile rocm-activity-report roctx sample-profile sample-report "
-    "callpath-sample-report alloc. async_events comm.stats cuda. io. mem. mpi. openmp. "
+    "callpath-sample-report alloc. async_events comm.stats cuda. io. mem. openmp. "
     "papi.topdown. perf. profile. rocm. sample. sampling source. timeseries.metrics topdown. "
     "topdown-counters. trace. umpire.";
 
@@ -244,6 +317,13 @@ CALI_TIMER_INCLUSIVE_DURATION=true
 CALI_TIMER_UNIT=usec
 # [runtime-report]
 CALI_CHANNEL_RECIPE=runtime-report
+# [mpi-runtime-report]
+CALI_CHANNEL_RECIPE=runtime-report(profile.mpi)
+# [mpi-msg-trace]
+CALI_SERVICES_ENABLE=event,mpi,recorder,trace
+CALI_MPI_BLACKLIST=MPI_Comm_rank,MPI_Comm_size,MPI_Wtick,MPI_Wtime
+CALI_MPI_MSG_TRACING=true
+CALI_RECORDER_FILENAME=%mpi.rank%.cali
 # [flat-function-profile]
 CALI_SERVICES_ENABLE=aggregate,event,report
 CALI_REPORT_CONFIG=let function=leaf() where function group by function select function, sum(sum#time.duration) as time order by time desc

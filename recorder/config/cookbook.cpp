@@ -117,9 +117,11 @@ std::vector<const Spec*> Cookbook::options_of(const Spec& recipe) const {
   std::vector<const Spec*> options;
   for (const Spec& option : recipe.options) options.push_back(&option);
   for (const Spec& option : specs_.options) {
-    // Caliper has these two under "metric".
-    const bool is_metric = option.category == "meter" || option.category == "report";
-    if (has(recipe.categories, option.category) || (is_metric && has(recipe.categories, "metric")))
+    // Caliper has fewer categories, which recipes from its users name.
+    const std::string wider = option.category == "meter" || option.category == "report" ? "metric"
+                              : option.category == "mpi"                                ? "region"
+                                                         : option.category;
+    if (has(recipe.categories, option.category) || has(recipe.categories, wider))
       options.push_back(&option);
   }
   return options;

@@ -19,8 +19,9 @@ enum class Op : std::uint8_t {
   mark,     ///< time has passed; with a Snapshot, a record is wanted
 };
 
-/// Which channels a mark asks for a record: none, all, or one, as `first_channel` plus its id.
-enum Snapshot : std::uint64_t { no_channel, all_channels, first_channel };
+/// Which channels a mark asks for a record: none, all, those that follow MPI's messages, or one, as
+/// `first_channel` plus its id.
+enum Snapshot : std::uint64_t { no_channel, all_channels, message_channels, first_channel };
 
 /// An entry of a thread's log: all that an annotation costs while the program waits.
 struct Event {

@@ -54,6 +54,16 @@ Result guarded(Result otherwise, const Action& action) noexcept {
   return otherwise;
 }
 
+/// For one of several outputs, whose failure must not cost the others.
+template <class Action>
+void attempt(const Action& action) {
+  try {
+    action();
+  } catch (const std::exception& error) {
+    say_once(error.what());
+  }
+}
+
 /// While it lives, the thread cannot be cancelled. Whatever may make a system call needs one,
 /// since a cancellation would have to unwind through `guarded`.
 class Uninterrupted {

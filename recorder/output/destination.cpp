@@ -8,6 +8,7 @@
 
 #include "recorder/core/guest.hpp"
 #include "recorder/core/thread.hpp"
+#include "recorder/core/world.hpp"
 #include "recorder/output/claimed_file.hpp"
 
 namespace caliq::recorder {
@@ -20,6 +21,7 @@ struct Expanded {
 };
 
 Value value_of(const std::string& name) {
+  if (name == mpi_rank_name && world.rank >= 0) return Value::of(std::int64_t{world.rank});
   const Key* key = registry().find(name);
   const Value own =
       key != nullptr && current_thread != nullptr ? current_thread->get(*key) : Value();
@@ -60,10 +62,26 @@ bool is_stdout(const std::string& name) {
   return name == "stdout" || name == "/dev/stdout";
 }
 
+/// Locks do not keep the ranks of different nodes apart on every file system.
+std::string apart_by_rank(const std::string& pattern) {
+  const auto has = [&](const char* part) { return pattern.find(part) != std::string::npos; };
+  if (world.size == 1 || is_standard_stream(pattern) || pattern.starts_with("/dev/") ||
+      has("%mpi.rank%") || has("%pid%"))
+    return pattern;
+  std::string apart = before_suffix(pattern, ".%mpi.rank%");
+  if (world.rank == 0) say_once("each rank writes a file of its own: " + apart);
+  return apart;
+}
+
 }  // namespace
 
 bool is_standard_stream(const std::string& name) {
   return is_stdout(name) || name == "stderr" || name == "/dev/stderr";
+}
+
+std::string before_suffix(std::string name, const std::string& text) {
+  const std::size_t last = name.find_last_of("./%");
+  return name.insert(last != std::string::npos && name[last] == '.' ? last : name.size(), text);
 }
 
 std::string unique_name() {
@@ -81,10 +99,10 @@ std::string unique_name() {
 }
 
 Destination::Destination(const std::string& pattern, Options options)
-    : pattern_(absolute(pattern)), options_(options) {
+    : pattern_(absolute(options.is_merged ? pattern : apart_by_rank(pattern))), options_(options) {
   if (is_standard_stream(pattern_)) return;
   const Expanded name = expand(pattern_);
-  if (name.fixed == std::string::npos || options_.is_stream) {
+  if ((name.fixed == std::string::npos && !options_.is_merged) || options_.is_stream) {
     file_ = ClaimedFile::claim(name.path, options_.is_stream);
     is_name_complete_ = name.missing.empty();
     return;
@@ -147,6 +165,10 @@ void Destination::write(std::string_view bytes) {
   // What the program has printed comes first.
   std::fflush(is_stdout(pattern_) ? stdout : stderr);
   File::duplicate(is_stdout(pattern_) ? STDOUT_FILENO : STDERR_FILENO, pattern_).write(bytes);
+}
+
+const std::string& Destination::name() const {
+  return file_->file().name();
 }
 
 bool Destination::can_take_back() const {

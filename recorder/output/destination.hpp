@@ -14,13 +14,14 @@ class ClaimedFile;
 /// Where a channel writes: `stdout`, `stderr`, or a file name with `%attribute%` in it.
 ///
 /// The first write of a run replaces a file, and later ones append. The process locks its files,
-/// so another that is given the same name takes a different one, and says so. Calls must not
-/// overlap; failures throw an Error.
+/// so another that is given the same name takes a different one, and says so. Each MPI rank gets a
+/// name of its own. Calls must not overlap; failures throw an Error.
 class Destination final : public Output {
  public:
   struct Options {
     std::optional<bool> appends;  ///< true: even to an earlier run's; false: never
     bool is_stream = false;       ///< one file for the whole run, which no other channel may use
+    bool is_merged = false;       ///< it is for all ranks, and only rank 0 will write to it
   };
 
   /// Checks that it can be written, as far as the name is known yet.
@@ -51,6 +52,9 @@ class Destination final : public Output {
 
   [[nodiscard]] const std::string& pattern() const { return pattern_; }
 
+  /// After `start_piece`, of a file.
+  [[nodiscard]] const std::string& name() const;
+
   /// In the child of a fork.
   void forget_file();
 
@@ -66,6 +70,9 @@ class Destination final : public Output {
 };
 
 bool is_standard_stream(const std::string& name);
+
+/// `text` before the suffix of a file name.
+std::string before_suffix(std::string name, const std::string& text);
 
 /// Like 260102-110203_%pid%_k3Xb0aQz71Lm, without a suffix.
 std::string unique_name();

@@ -5,6 +5,7 @@
 #include "query/bind/scope.hpp"
 #include "query/query.hpp"
 #include "recorder/core/guest.hpp"
+#include "recorder/core/world.hpp"
 
 namespace caliq::recorder {
 namespace {
@@ -79,8 +80,10 @@ void Report::Stages::add(const std::string& local_clauses, const std::string& cr
   if (!cross.empty()) cross += ' ' + cross_clauses;
 }
 
-Report::Report(const Settings& settings, const std::vector<std::string>& counters, bool reads_trace)
-    : shows_summary_(settings.flag("CALI_REPORT_SUMMARY").value_or(true)),
+Report::Report(const std::string& channel, const Settings& settings,
+               const std::vector<std::string>& counters, bool reads_trace)
+    : merges_(settings.flag("CALI_REPORT_MERGE") == true && world.phase != World::Phase::absent),
+      shows_summary_(settings.flag("CALI_REPORT_SUMMARY").value_or(true)),
       shows_series_(settings.flag("CALI_REPORT_SERIES").value_or(true)),
       job_{registry().catalog, 1, say_once} {
   choose_queries(settings, counters, reads_trace);
@@ -97,15 +100,24 @@ Report::Report(const Settings& settings, const std::vector<std::string>& counter
       add_to_list(enabled_options_, name.substr(option_prefix.size()));
   }
   destination_ = std::make_unique<Destination>(
-      path, Destination::Options{settings.flag("CALI_REPORT_APPEND")});
+      path, Destination::Options{settings.flag("CALI_REPORT_APPEND"), false, merges_});
+  const bool is_file = !is_standard_stream(path) && !path.starts_with("/dev/");
+  unmerged_path_ = is_file ? before_suffix(path, ".rank%mpi.rank%") : channel + ".rank%mpi.rank%";
+  if (!unmerged_path_.ends_with(".cali")) unmerged_path_ += ".cali";
 }
 
 void Report::choose_queries(const Settings& settings, const std::vector<std::string>& counters,
                             bool reads_trace) {
   main_.local = settings.text("CALI_REPORT_CUSTOM_CONFIG");
   if (!main_.local.empty()) return;
-  main_ = {settings.text("CALI_REPORT_CONFIG"), settings.text("CALI_REPORT_CROSS_CONFIG")};
-  series_ = {settings.text("CALI_SERIES_CONFIG"), settings.text("CALI_SERIES_CROSS_CONFIG")};
+  const auto stages_of = [&](const std::string& prefix) {
+    const std::string cross = settings.text(prefix + "CROSS_CONFIG");
+    return Stages{settings.text(prefix + "CONFIG"),
+                  cross.empty() && merges_ ? settings.text(prefix + "MPI_CONFIG") : cross,
+                  cross.empty()};
+  };
+  main_ = stages_of("CALI_REPORT_");
+  series_ = stages_of("CALI_SERIES_");
   const std::string layout = settings.text("CALI_REPORT_LAYOUT");
   layout_ = layout == "loops" ? Layout::loops : layout == "spot" ? Layout::spot : Layout::plain;
   is_recipe_ =
@@ -113,7 +125,8 @@ void Report::choose_queries(const Settings& settings, const std::vector<std::str
   if (!is_recipe_) return;
 
   main_.add(settings.text("CALI_REPORT_CLAUSES"), settings.text("CALI_REPORT_CROSS_CLAUSES"));
-  if (layout_ == Layout::loops) series_.add(settings.text("CALI_REPORT_CLAUSES"), "");
+  if (layout_ == Layout::loops)
+    series_.add(settings.text("CALI_REPORT_CLAUSES"), settings.text("CALI_REPORT_CROSS_CLAUSES"));
   for (const std::string& counter : counters) {
     const auto total_of = [&](const std::string& operand) {
       return "select sum(\"" + operand + "\") as \"" + counter + '"';
@@ -156,42 +169,88 @@ calql::Query Report::formatted(const std::string& text) const {
   return query;
 }
 
-Table Report::reduce(const Stages& stages, const Table& input) const {
-  Table local = evaluate(job_, parse_query(stages.local), input);
-  return stages.cross.empty() ? std::move(local) : evaluate(job_, parse_query(stages.cross), local);
+Report::Stages Report::stages_for(Stages stages, const Measurements& measurements) const {
+  const Peers* peers = merges_ ? measurements.peers : nullptr;
+  if (peers == nullptr && stages.is_cross_optional) stages.cross.clear();
+  if (!is_recipe_ || layout_ == Layout::loops) return stages;
+  if (measurements.has_workers) {
+    const auto columns = [](const std::string& prefix) {
+      return "select max(" + prefix + "thread.time) as \"Max time/thread\" unit sec, max(" +
+             prefix + "thread.count) as Threads unit count";
+    };
+    stages.add(columns(""), columns("max#"));
+  }
+  // An average is over the ranks that have the region, which people would not guess.
+  if (peers != nullptr && measurements.ranks_differ && is_for_people(format_)) {
+    stages.add("", "let report.rank=1 select sum(report.rank) as \"Ranks (of " +
+                       std::to_string(peers->size) + ")\"");
+  }
+  return stages;
 }
 
-void Report::print_plain(const Stages& stages, const Table& input, Output& output) const {
-  if (stages.cross.empty()) return print(job_, formatted(stages.local), input, output);
-  print(job_, formatted(stages.cross), reduce({stages.local, ""}, input), output);
+/// A rank that fails in one step must still take the next, where others wait for it.
+template <class Step>
+void Report::keep_in_step(const Step& step) const try {
+  step();
+} catch (const std::exception& error) {
+  if (!merges_) throw;
+  say_once(error.what());
 }
 
-void Report::print_loops(const Table& loops, Output& output) const {
-  if (!is_for_people(format_)) return print_plain(shows_series_ ? series_ : main_, loops, output);
+Table Report::evaluated(const std::string& query, const Table& input, Peers* peers) const {
+  Table result;
+  result.globals = input.globals;
+  keep_in_step([&] { result = evaluate(job_, parse_query(query), input, peers); });
+  return result;
+}
+
+Table Report::reduce(const Stages& stages, const Table& input, Peers* peers) const {
+  if (stages.cross.empty()) return evaluated(stages.local, input, peers);
+  return evaluated(stages.cross, evaluated(stages.local, input, nullptr), peers);
+}
+
+void Report::print_plain(const Stages& stages, const Table& input, Output& output,
+                         Peers* peers) const {
+  keep_in_step([&] {
+    if (stages.cross.empty()) return print(job_, formatted(stages.local), input, output, {}, peers);
+    print(job_, formatted(stages.cross), evaluated(stages.local, input, nullptr), output, {},
+          peers);
+  });
+}
+
+void Report::print_loops(const Measurements& measurements, Output& output, Peers* peers) const {
+  const Stages summary = stages_for(main_, measurements);
+  const Stages series = stages_for(series_, measurements);
+  const Table& own = measurements.loops;
+  if (!is_for_people(format_))
+    return print_plain(shows_series_ ? series : summary, own, output, peers);
   if (shows_summary_) {
     output.write("\nLoop summary:\n------------\n\n");
-    print_plain(main_, loops, output);
+    print_plain(summary, own, output, peers);
   }
+  if (!shows_series_) return;
+  // Aggregating each loop's part of this again changes nothing.
+  const Table all = reduce(series, own, peers);
   std::vector<const Node*> names;
-  for (const Record& record : loops.records) add_once(names, record.shape->refs.front());
-  for (const Node* name : shows_series_ ? names : std::vector<const Node*>()) {
+  for (const Record& record : all.records) add_once(names, record.shape->refs.front());
+  for (const Node* name : names) {
     Table loop;
-    loop.globals = loops.globals;
-    std::copy_if(loops.records.begin(), loops.records.end(), std::back_inserter(loop.records),
+    loop.globals = all.globals;
+    std::copy_if(all.records.begin(), all.records.end(), std::back_inserter(loop.records),
                  [&](const Record& record) { return record.shape->refs.front() == name; });
     output.write("\nIteration summary (" + to_string(name->value) + "):\n-----------------\n\n");
-    print_plain(series_, loop, output);
+    print(job_, formatted(series.cross.empty() ? series.local : series.cross), loop, output);
   }
 }
 
-void Report::print_spot(const Stages& stages, const Measurements& measurements,
-                        Output& output) const {
+void Report::print_spot(const Measurements& measurements, Output& output, Peers* peers) const {
   Table whole;
   const bool has_series = enabled_options_.find("timeseries") != std::string::npos;
-  const std::string metrics =
-      add_spot_channel(whole, reduce(stages, measurements.profile), "regionprofile");
+  const std::string metrics = add_spot_channel(
+      whole, reduce(stages_for(main_, measurements), measurements.profile, peers), "regionprofile");
   const std::string series_metrics =
-      has_series ? add_spot_channel(whole, reduce(series_, measurements.loops), "timeseries") : "";
+      has_series ? add_spot_channel(whole, reduce(series_, measurements.loops, peers), "timeseries")
+                 : "";
 
   std::vector<Global> globals;
   measurements.profile.globals.for_each_entry([&](const Attribute& attribute, Value value) {
@@ -210,27 +269,45 @@ void Report::print_spot(const Stages& stages, const Measurements& measurements,
 }
 
 void Report::write(const Measurements& measurements) {
-  destination_->start_piece();
-  // Totals that the next flush will include would be counted twice by whoever reads the file.
-  if (!is_for_people(format_) && !measurements.is_cleared) destination_->start_provisional();
-  if (measurements.trace != nullptr)
-    return measurements.trace->query(formatted(main_.local), *destination_);
-
-  Stages stages = main_;
-  if (is_recipe_ && measurements.has_workers) {
-    const auto columns = [](const std::string& prefix) {
-      return "select max(" + prefix + "thread.time) as \"Max time/thread\" unit sec, max(" +
-             prefix + "thread.count) as Threads unit count";
-    };
-    stages.add(columns(""), columns("max#"));
-  }
+  Peers* peers = merges_ ? measurements.peers : nullptr;
+  const bool leads = peers == nullptr || peers->rank == 0;
+  const auto open = [&] {
+    destination_->start_piece();
+    // Totals that the next flush will include would be counted twice by whoever reads the file.
+    if (!is_for_people(format_) && !measurements.is_cleared) destination_->start_provisional();
+  };
   StringOutput output;
-  switch (layout_) {
-    case Layout::plain: print_plain(stages, measurements.profile, output); break;
-    case Layout::loops: print_loops(measurements.loops, output); break;
-    case Layout::spot: print_spot(stages, measurements, output); break;
+  if (measurements.trace != nullptr) {
+    // It may be large, and so is written as it comes.
+    Output* target = &output;
+    keep_in_step([&] {
+      if (!leads) return;
+      open();
+      target = destination_.get();
+    });
+    return measurements.trace->query(formatted(main_.local), *target, peers);
   }
+  switch (layout_) {
+    case Layout::plain:
+      print_plain(stages_for(main_, measurements), measurements.profile, output, peers);
+      break;
+    case Layout::loops: print_loops(measurements, output, peers); break;
+    case Layout::spot: print_spot(measurements, output, peers); break;
+  }
+  if (!leads) return;
+  open();
   destination_->write(output.text);
+}
+
+void Report::write_unmerged(const Measurements& measurements, const std::string& cause) {
+  if (!unmerged_) unmerged_ = std::make_unique<Destination>(unmerged_path_, Destination::Options{});
+  unmerged_->start_piece();
+  if (!measurements.is_cleared) unmerged_->start_provisional();
+  const calql::Query everything = parse_query("format cali");
+  measurements.trace != nullptr ? measurements.trace->query(everything, *unmerged_)
+                                : print(job_, everything, measurements.profile, *unmerged_);
+  say_once("the ranks' results cannot be merged, since " + cause + "; this rank's are in " +
+           unmerged_->name() + ", for cali-query");
 }
 
 }  // namespace caliq::recorder

@@ -13,6 +13,10 @@ struct Measurements {
   TraceFile* trace = nullptr;  ///< if set, it is what the query reads
   bool has_workers = false;
   bool is_cleared = false;  ///< so the next flush will not repeat it
+
+  /// If set, all ranks are at this flush, and `has_workers` is of any of them.
+  Peers* peers = nullptr;
+  bool ranks_differ = false;  ///< in the paths that they have
 };
 
 /// What a query takes from its records.
@@ -30,11 +34,18 @@ calql::Query parse_report_query(const std::string& text);
 class Report {
  public:
   /// Checks the queries and the output. `counters` are the names of their attributes.
-  Report(const Settings& settings, const std::vector<std::string>& counters, bool reads_trace);
+  Report(const std::string& channel, const Settings& settings,
+         const std::vector<std::string>& counters, bool reads_trace);
 
   [[nodiscard]] const Needs& needs() const { return needs_; }
 
+  /// Whether it is one report for all ranks. Then they must all `write` it together.
+  [[nodiscard]] bool merges() const { return merges_; }
+
   void write(const Measurements& measurements);
+
+  /// Where that cannot be: a file of this rank's records, which cali-query can merge.
+  void write_unmerged(const Measurements& measurements, const std::string& cause);
 
   void restart_in_child() { destination_->forget_file(); }
 
@@ -45,6 +56,7 @@ class Report {
   struct Stages {
     std::string local;
     std::string cross;
+    bool is_cross_optional = false;  ///< a serial program shows the local result
 
     void add(const std::string& local_clauses, const std::string& cross_clauses);
   };
@@ -53,13 +65,18 @@ class Report {
                       bool reads_trace);
   std::string choose_output(const Settings& settings);
   [[nodiscard]] calql::Query formatted(const std::string& text) const;
-  [[nodiscard]] Table reduce(const Stages& stages, const Table& input) const;
-  void print_plain(const Stages& stages, const Table& input, Output& output) const;
-  void print_loops(const Table& loops, Output& output) const;
-  void print_spot(const Stages& stages, const Measurements& measurements, Output& output) const;
+  [[nodiscard]] Stages stages_for(Stages stages, const Measurements& measurements) const;
+  template <class Step>
+  void keep_in_step(const Step& step) const;
+  [[nodiscard]] Table evaluated(const std::string& query, const Table& input, Peers* peers) const;
+  [[nodiscard]] Table reduce(const Stages& stages, const Table& input, Peers* peers) const;
+  void print_plain(const Stages& stages, const Table& input, Output& output, Peers* peers) const;
+  void print_loops(const Measurements& measurements, Output& output, Peers* peers) const;
+  void print_spot(const Measurements& measurements, Output& output, Peers* peers) const;
 
   Layout layout_ = Layout::plain;
   bool is_recipe_ = false;
+  bool merges_;
   bool shows_summary_;
   bool shows_series_;
   std::string enabled_options_;
@@ -69,6 +86,8 @@ class Report {
   Needs needs_;
   Job job_;
   std::unique_ptr<Destination> destination_;
+  std::string unmerged_path_;
+  std::unique_ptr<Destination> unmerged_;
 };
 
 /// `name` in the directory that a setting gives, if any.

@@ -1,5 +1,6 @@
 #include "recorder/output/trace_file.hpp"
 
+#include "query/partial/reduction.hpp"
 #include "query/query.hpp"
 #include "recorder/core/guest.hpp"
 
@@ -111,12 +112,24 @@ void TraceFile::end(bool is_last) {
   });
 }
 
-void TraceFile::query(const calql::Query& query, Output& output) {
+void TraceFile::query(const calql::Query& query, Output& output, Peers* peers) {
   const std::lock_guard lock(mutex_);
-  destination_->start_piece();
-  destination_->start_provisional();
-  if (!has_failed_) write_ending();
-  run_query(query, {destination_->as_input()}, output, {.read = {.warn = say_once}});
+  const auto whole_file = [&] {
+    destination_->start_piece();
+    destination_->start_provisional();
+    if (!has_failed_) write_ending();
+    return std::vector{destination_->as_input()};
+  };
+  const ReadOptions options{.warn = say_once};
+  if (peers == nullptr) return run_query(query, whole_file(), output, {.read = options});
+  Catalog catalog;
+  Job job = options.job(catalog);
+  job.memory_budget = std::size_t{64} << 20;
+  const Plan plan = bind(query, catalog, {});
+  const auto records = [&](const Job& own, Stage& first) {
+    return read_inputs(own, whole_file(), plan.request, first, options);
+  };
+  reduce(job, {query, plan}, records, *make_presentation(job, *plan.presentation, output), *peers);
 }
 
 void TraceFile::clear() {

@@ -6,6 +6,7 @@
 #include "calql/ast.hpp"
 #include "format/compact/compact_writer.hpp"
 #include "format/text/text_writer.hpp"
+#include "query/partial/peers.hpp"
 #include "recorder/core/registry.hpp"
 #include "recorder/output/destination.hpp"
 
@@ -53,8 +54,8 @@ class TraceFile {
   /// Makes it a whole file. Unless `is_last`, later records take the place of that ending.
   void end(bool is_last);
 
-  /// Runs a query over a temporary file.
-  void query(const calql::Query& query, Output& output);
+  /// Runs a query over a temporary file; with `peers`, over those of all ranks.
+  void query(const calql::Query& query, Output& output, Peers* peers = nullptr);
   void clear();
 
   [[nodiscard]] bool is_temporary() const { return destination_->pattern().empty(); }

@@ -9,8 +9,9 @@ execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-prog-name=ld.bfd
                 OUTPUT_VARIABLE gnu_linker OUTPUT_STRIP_TRAILING_WHITESPACE)
 # The Fortran module is a second object, which other programs leave out.
 set(fortran "$<$<TARGET_EXISTS:caliq_fortran>:$<TARGET_OBJECTS:caliq_fortran>>")
+set(mpi "$<$<TARGET_EXISTS:caliq_recorder_mpi>:$<TARGET_OBJECTS:caliq_recorder_mpi>>")
 add_custom_command(OUTPUT ${static_library}
-  COMMAND ${gnu_linker} -r --force-group-allocation -o ${whole} $<TARGET_OBJECTS:caliq_recorder>
+  COMMAND ${gnu_linker} -r --force-group-allocation -o ${whole} $<TARGET_OBJECTS:caliq_recorder> ${mpi}
           $<TARGET_FILE:caliq_query> $<TARGET_FILE:caliq_calql> $<TARGET_FILE:caliq_format>
   # A "unique" symbol can be made local only by way of a weak one.
   COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol "_Z*" ${whole}
@@ -19,7 +20,7 @@ add_custom_command(OUTPUT ${static_library}
           --rename-section .init_array=.init_array.00101 ${whole}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/lib
   COMMAND ${CMAKE_AR} rcs ${static_library} ${whole} ${fortran}
-  DEPENDS $<TARGET_OBJECTS:caliq_recorder> caliq_query caliq_calql caliq_format ${fortran}
+  DEPENDS $<TARGET_OBJECTS:caliq_recorder> ${mpi} caliq_query caliq_calql caliq_format ${fortran}
   COMMENT "Linking the static library libcaliper.a"
   COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(caliper_static ALL DEPENDS ${static_library})

@@ -39,17 +39,20 @@ class Console {
 /// An output that is a terminal too, and so cannot share it with the bar.
 class TerminalOutput final : public Output {
  public:
-  TerminalOutput(Output& terminal, Console& console) : terminal_(terminal), console_(console) {}
+  /// One that `is_relayed` may end in a file or a pipe, and is written to as those are.
+  TerminalOutput(Output& terminal, Console& console, bool is_relayed)
+      : terminal_(terminal), console_(console), is_relayed_(is_relayed) {}
 
   void write(std::string_view bytes) override {
     console_.end_progress();
     terminal_.write(bytes);
   }
-  [[nodiscard]] bool is_terminal() const override { return true; }
+  [[nodiscard]] bool is_terminal() const override { return !is_relayed_; }
 
  private:
   Output& terminal_;
   Console& console_;
+  bool is_relayed_;
 };
 
 }  // namespace caliq

@@ -8,6 +8,7 @@
 
 #include "query/query.hpp"
 #include "tools/common/console.hpp"
+#include "tools/common/neighbours.hpp"
 
 namespace caliq {
 
@@ -20,6 +21,8 @@ class Tool {
 
   /// For the tool's own options. Of one that is given twice, the first counts.
   CLI::App& app() { return app_; }
+
+  void set_neighbours(Neighbours neighbours) { neighbours_ = neighbours; }
 
   /// Parses the arguments, calls `work` and gives the exit status.
   int run(int argc, const char* const* argv, const std::function<void()>& work);
@@ -41,6 +44,7 @@ class Tool {
 
   CLI::App app_;
   Console console_;
+  Neighbours neighbours_;
   std::string (*manual_appendix_)();
   std::unique_ptr<FileOutput> output_;
   std::unique_ptr<TerminalOutput> terminal_;

@@ -5,6 +5,8 @@
 //   loop=name:3[ ... ]     a marked loop          phase=a[ ... ]
 //   fork[ ... ]            in a child, and wait   detach[ ... ]   in a thread that is left running
 //   word=argument          see `commands`
+//
+// As annotate_mpi it also has init, finalize, barrier, and rank=1[ ... ] for one rank alone.
 
 #include <caliper/cali-manager.h>
 #include <caliper/cali.h>
@@ -18,6 +20,10 @@
 #include <functional>
 #include <span>
 #include <thread>
+
+#ifdef WITH_MPI
+#include <caliper/cali-mpi.h>
+#endif
 
 namespace {
 
@@ -95,6 +101,13 @@ const std::map<std::string, std::function<void(Text)>> commands{
     {"handle", [](Text number) { std::signal(std::stoi(number), [](int) {}); }},
     {"exit", [](Text) { std::exit(0); }},
     {"quit", [](Text) { _exit(0); }},
+    {"cali-flush", [](Text) { cali_flush(0); }},
+    {"delete", [](Text) { manager() = cali::ConfigManager(); }},
+#ifdef WITH_MPI
+    {"init", [](Text) { MPI_Init(nullptr, nullptr); }},
+    {"finalize", [](Text) { MPI_Finalize(); }},
+    {"barrier", [](Text) { MPI_Barrier(MPI_COMM_WORLD); }},
+#endif
 };
 
 void run(Words words);
@@ -116,6 +129,12 @@ void run_block(Text head, Words block) {
     if (fork() != 0) return void(wait(nullptr));
     run(block);
     std::exit(0);
+  #ifdef WITH_MPI
+  } else if (head.starts_with("rank=")) {
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank == std::stoi(argument)) run(block);
+#endif
   } else if (head == "detach[") {
     std::thread(run, block).detach();
   } else if (head.ends_with('{')) {

@@ -1,0 +1,15 @@
+#ifndef CALIQ_CALI_MPI_H
+#define CALIQ_CALI_MPI_H
+
+#include <mpi.h>
+
+#include "caliper-config.h"
+
+CALIQ_BEGIN_C
+
+/* Programs need not call this: the recorder notices MPI_Init by itself. */
+CALIQ_API void cali_mpi_init(void) CALIQ_OR(CALIQ_NOTHING)
+
+    CALIQ_END_C
+
+#endif

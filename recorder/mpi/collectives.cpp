@@ -1,0 +1,156 @@
+#include <numeric>
+#include <tuple>
+
+#include "recorder/mpi/message_marks.hpp"
+#include "recorder/mpi/messages.hpp"
+
+namespace caliq::recorder {
+namespace {
+
+/// This rank's place in a communicator, which may be between two groups.
+struct Place {
+  explicit Place(MPI_Comm communicator) : group(communicator), receivers(group.size) {
+    pmpi.Comm_rank(communicator, &rank);
+    pmpi.Comm_test_inter(communicator, &is_between_groups);
+    if (is_between_groups != 0) pmpi.Comm_remote_size(communicator, &receivers);
+  }
+
+  [[nodiscard]] bool is_root(int root) const {
+    return root == (is_between_groups != 0 ? MPI_ROOT : rank);
+  }
+
+  Group group;
+  int receivers;
+  int rank = 0;
+  int is_between_groups = 0;
+};
+
+void mark_scatter(const Place& place, int root, const auto& bytes) {
+  mark_collective(Collective::one_to_all, place.is_root(root) ? bytes() : 0, root, place.group);
+}
+
+void mark_gather(int count, MPI_Datatype type, int root, MPI_Comm comm) {
+  const Place place(comm);
+  const bool sends = !place.is_root(root) && root != MPI_PROC_NULL;
+  mark_collective(Collective::all_to_one, sends ? bytes_of(count, type) : 0, root, place.group);
+}
+
+void mark_exchange(std::int64_t bytes, const Place& place) {
+  mark_collective(Collective::all_to_all, bytes, {}, place.group);
+}
+
+std::int64_t sum_of(const int* counts, int size) {
+  return std::accumulate(counts, counts + size, std::int64_t{0});
+}
+
+// Each of these takes the leading arguments of its calls, which non-blocking ones share. Arguments
+// that MPI ignores may be invalid, and are never looked at.
+
+constexpr auto barrier = [](auto comm, auto...) {
+  mark_collective(Collective::barrier, 0, {}, Group(comm));
+};
+constexpr auto broadcast = [](auto, auto count, auto type, auto root, auto comm, auto...) {
+  mark_scatter(Place(comm), root, [&] { return bytes_of(count, type); });
+};
+constexpr auto scatter = [](auto, auto count, auto type, auto, auto, auto, auto root, auto comm,
+                            auto...) { broadcast(nullptr, count, type, root, comm); };
+constexpr auto scatter_varied = [](auto, auto counts, auto, auto type, auto, auto, auto, auto root,
+                                   auto comm, auto...) {
+  const Place place(comm);
+  mark_scatter(place, root, [&] { return bytes_of(sum_of(counts, place.receivers), type); });
+};
+constexpr auto gather = [](auto, auto count, auto type, auto, auto, auto, auto root, auto comm,
+                           auto...) { mark_gather(count, type, root, comm); };
+constexpr auto gather_varied = [](auto, auto count, auto type, auto, auto, auto, auto, auto root,
+                                  auto comm, auto...) { mark_gather(count, type, root, comm); };
+constexpr auto reduce_to_one = [](auto, auto, auto count, auto type, auto, auto root, auto comm,
+                                  auto...) { mark_gather(count, type, root, comm); };
+constexpr auto reduce_to_all = [](auto, auto, auto count, auto type, auto, auto comm, auto...) {
+  mark_exchange(bytes_of(count, type), Place(comm));
+};
+constexpr auto reduce_scatter = [](auto, auto, auto counts, auto type, auto, auto comm, auto...) {
+  const Place place(comm);
+  mark_exchange(bytes_of(counts[place.rank], type), place);
+};
+
+template <bool IsToEach>
+constexpr auto exchange =
+    [](auto out, auto count, auto type, auto, auto in_count, auto in_type, auto comm, auto...) {
+      const Place place(comm);
+      const auto bytes = out == MPI_IN_PLACE ? bytes_of(in_count, in_type) : bytes_of(count, type);
+      mark_exchange(bytes * (IsToEach ? place.receivers : 1), place);
+    };
+constexpr auto all_gather_varied = [](auto out, auto count, auto type, auto, auto in_counts, auto,
+                                      auto in_type, auto comm, auto...) {
+  const Place place(comm);
+  mark_exchange(
+      out == MPI_IN_PLACE ? bytes_of(in_counts[place.rank], in_type) : bytes_of(count, type),
+      place);
+};
+constexpr auto exchange_varied = [](auto out, auto counts, auto, auto types, auto, auto in_counts,
+                                    auto, auto in_types, auto comm, auto...) {
+  const Place place(comm);
+  if (out == MPI_IN_PLACE) std::tie(counts, types) = std::pair(in_counts, in_types);
+  std::int64_t bytes = 0;
+  if constexpr (std::is_same_v<decltype(types), MPI_Datatype>) {
+    bytes = bytes_of(sum_of(counts, place.receivers), types);
+  } else {
+    for (int i = 0; i < place.receivers; ++i) bytes += bytes_of(counts[i], types[i]);
+  }
+  mark_exchange(bytes, place);
+};
+
+constexpr auto transfer = [](auto, auto, auto count, auto type, auto...) {
+  mark_transfer(bytes_of(count, type));
+};
+constexpr auto transfer_at = [](auto, auto, auto, auto count, auto type, auto...) {
+  mark_transfer(bytes_of(count, type));
+};
+
+template <const auto& Pattern, auto Member, class... Arguments>
+int call_and_mark(Arguments... arguments) {
+  const int result = (pmpi.*Member)(arguments...);
+  if (result == MPI_SUCCESS) Pattern(arguments...);
+  return result;
+}
+
+template <const auto& Pattern, auto... Members>
+void follow() {
+  ((wrapped.*Members = call_and_mark<Pattern, Members>), ...);
+}
+
+using F = MpiFunctions;
+
+}  // namespace
+
+void follow_collectives() {
+  follow<barrier, &F::Barrier, &F::Ibarrier>();
+  follow<broadcast, &F::Bcast, &F::Ibcast>();
+  follow<scatter, &F::Scatter, &F::Iscatter>();
+  follow<scatter_varied, &F::Scatterv, &F::Iscatterv>();
+  follow<gather, &F::Gather, &F::Igather>();
+  follow<gather_varied, &F::Gatherv, &F::Igatherv>();
+  follow<reduce_to_one, &F::Reduce, &F::Ireduce>();
+  follow<reduce_to_all, &F::Allreduce, &F::Iallreduce, &F::Scan, &F::Iscan, &F::Exscan, &F::Iexscan,
+         &F::Reduce_scatter_block, &F::Ireduce_scatter_block>();
+  follow<reduce_scatter, &F::Reduce_scatter, &F::Ireduce_scatter>();
+  follow<exchange<false>, &F::Allgather, &F::Iallgather>();
+  follow<exchange<true>, &F::Alltoall, &F::Ialltoall>();
+  follow<all_gather_varied, &F::Allgatherv, &F::Iallgatherv>();
+  follow<exchange_varied, &F::Alltoallv, &F::Ialltoallv, &F::Alltoallw, &F::Ialltoallw>();
+}
+
+void follow_file_transfers() {
+  follow<transfer, &F::File_read, &F::File_read_all, &F::File_read_all_begin, &F::File_read_ordered,
+         &F::File_read_ordered_begin, &F::File_read_shared, &F::File_iread, &F::File_iread_all,
+         &F::File_iread_shared>();
+  follow<transfer_at, &F::File_read_at, &F::File_read_at_all, &F::File_read_at_all_begin,
+         &F::File_iread_at, &F::File_iread_at_all>();
+  follow<transfer, &F::File_write, &F::File_write_all, &F::File_write_all_begin,
+         &F::File_write_ordered, &F::File_write_ordered_begin, &F::File_write_shared,
+         &F::File_iwrite, &F::File_iwrite_all, &F::File_iwrite_shared>();
+  follow<transfer_at, &F::File_write_at, &F::File_write_at_all, &F::File_write_at_all_begin,
+         &F::File_iwrite_at, &F::File_iwrite_at_all>();
+}
+
+}  // namespace caliq::recorder

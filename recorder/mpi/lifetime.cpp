@@ -1,0 +1,135 @@
+// How the recorder learns of MPI's start and end in a program that never says so.
+
+#include <array>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+
+#include "recorder/core/guest.hpp"
+#include "recorder/mpi/messages.hpp"
+#include "recorder/mpi/mpi_peers.hpp"
+#include "recorder/runtime.hpp"
+
+namespace caliq::recorder {
+namespace {
+
+/// So that files and records from before MPI_Init have their rank too.
+void ask_launcher() {
+  constexpr std::array<std::pair<const char*, const char*>, 4> variables{
+      {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+       {"PMI_RANK", "PMI_SIZE"},
+       {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
+       {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}};
+  for (const auto& [rank_variable, size_variable] : variables) {
+    const char* rank = std::getenv(rank_variable);
+    const char* size = std::getenv(size_variable);
+    if (rank == nullptr || size == nullptr) continue;
+    world.rank = static_cast<int>(parse_number(rank).cell);
+    world.size = std::max(static_cast<int>(parse_number(size).cell), 1);
+    return;
+  }
+}
+
+/// MPI_Finalize deletes the attributes of MPI_COMM_SELF first, while all of MPI still works.
+int on_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*state*/) {
+  guarded(merge_ranks);
+  return MPI_SUCCESS;
+}
+
+void leave_world_in_child() {
+  world.why_ended = "this process is a fork of a rank";
+  world.phase = World::Phase::ended;
+}
+
+class UsableLibrary final : public World::Library {
+ public:
+  void catch_up() override {
+    if (world.phase != World::Phase::loaded) return;
+    const std::lock_guard lock(mutex_);
+    int has_begun = 0;
+    int has_ended = 0;
+    pmpi.Initialized(&has_begun);
+    pmpi.Finalized(&has_ended);
+    if (has_begun == 0 || world.phase != World::Phase::loaded) return;
+    if (has_ended == 0) join();
+    world.phase = has_ended == 0 ? World::Phase::running : World::Phase::ended;
+    if (world.rank < 0) world.rank = 0;
+    publish_rank();
+  }
+
+  Peers& peers() override {
+    if (peers_ == nullptr) peers_ = new MpiPeers(pmpi, world.rank, world.size);
+    return *peers_;
+  }
+
+  void measure(const MpiCalls& calls) override {
+    if (calls.with_messages && !std::exchange(follows_messages_, true)) {
+      follow_point_to_point();
+      follow_collectives();
+      follow_file_transfers();
+    }
+    measure_calls(calls);
+  }
+
+ private:
+  static void join() {
+    int rank = 0;
+    int size = 1;
+    int key = 0;
+    pmpi.Comm_rank(MPI_COMM_WORLD, &rank);
+    pmpi.Comm_size(MPI_COMM_WORLD, &size);
+    world.rank = rank;
+    world.size = size;
+    const auto is_not_copied = [](MPI_Comm, int, void*, void*, void*, int* is_copied) {
+      *is_copied = 0;
+      return MPI_SUCCESS;
+    };
+    pmpi.Comm_create_keyval(is_not_copied, on_finalize, &key, nullptr);
+    pmpi.Comm_set_attr(MPI_COMM_SELF, key, nullptr);
+    pthread_atfork(nullptr, nullptr, leave_world_in_child);
+    renew_interception();
+  }
+
+  std::mutex mutex_;
+  MpiPeers* peers_ = nullptr;  ///< never destroyed
+  bool follows_messages_ = false;
+};
+
+constinit UsableLibrary usable_library;
+
+template <auto Member, class... Arguments>
+int initialize(Arguments... arguments) {
+  // A rank may call MPI before its first annotation, or have none. Starting for every recipe would
+  // be too early for the programs that configure the recorder after MPI_Init.
+  const char* recipes = std::getenv("CALI_CONFIG");
+  if (recipes != nullptr && std::strstr(recipes, "mpi") != nullptr) guarded(start);
+  const int result = (pmpi.*Member)(arguments...);
+  guarded([] { usable_library.catch_up(); });
+  return result;
+}
+
+[[gnu::constructor]] void look_for_mpi() {
+  guarded([] {
+    const MpiPresence presence = find_mpi();
+    if (presence == MpiPresence::none) return;
+    ask_launcher();
+    if (presence == MpiPresence::foreign) {
+      if (world.size == 1) return;
+      world.why_ended = "caliq was built with another MPI library than this program";
+      world.phase = World::Phase::ended;
+      return;
+    }
+    world.library = &usable_library;
+    world.phase = World::Phase::loaded;
+    wrapped = pmpi;
+    wrapped.Init = initialize<&MpiFunctions::Init>;
+    wrapped.Init_thread = initialize<&MpiFunctions::Init_thread>;
+    intercept("MPI_Init");
+    intercept("MPI_Init_thread");
+    renew_interception();
+    usable_library.catch_up();
+  });
+}
+
+}  // namespace
+}  // namespace caliq::recorder

@@ -1,0 +1,17 @@
+#pragma once
+
+// These put functions into `wrapped` that mark what each call has moved, once it has succeeded.
+
+#include "recorder/mpi/calls.hpp"
+
+namespace caliq::recorder {
+
+/// A send counts where it starts, and a receive where it completes.
+void follow_point_to_point();
+
+/// The size is what this rank sends.
+void follow_collectives();
+
+void follow_file_transfers();
+
+}  // namespace caliq::recorder
