@@ -10,6 +10,8 @@ add_library(fake_adiak_old STATIC programs/fake_adiak.cpp)
 target_compile_definitions(fake_adiak_old PRIVATE BEFORE_0_4)
 foreach(kind static shared old)
   set_target_properties(fake_adiak_${kind} PROPERTIES CXX_VISIBILITY_PRESET default)
+  # It calls back with types of its own, as the real one does.
+  target_compile_options(fake_adiak_${kind} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
   add_executable(with_${kind}_adiak programs/with_adiak.cpp)
   target_link_libraries(with_${kind}_adiak PRIVATE caliper fake_adiak_${kind})
   add_dependencies(caliq_tests with_${kind}_adiak)

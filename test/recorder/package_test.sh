@@ -87,7 +87,7 @@ foreach(library caliper caliper-static)
 endforeach()
 END
 cmake -S metadata -B metadata/build -DCMAKE_PREFIX_PATH="$work/prefix;$work/adiak" >/dev/null
-cmake --build metadata/build >/dev/null
+cmake --build metadata/build --verbose | grep -e -DCALIPER_HAVE_ADIAK >/dev/null || fail "Adiak is not announced"
 for program in metadata/build/with_caliper{,-static}; do
   CALI_CONFIG='spot(output=stdout)' $program size start fini | prefix/bin/cali-query -G -e -q 'select size,walltime' |
     grep -x size=10,walltime=2.5 >/dev/null || fail "$program lacks Adiak's values"
