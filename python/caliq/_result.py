@@ -64,7 +64,7 @@ class Result:
         if isinstance(key, str):
             if key not in self.columns:
                 raise KeyError(f"no column {key!r} among {self.columns}")
-            return [row[key] for row in self]
+            return self._frame.values(self.columns.index(key))
         if isinstance(key, slice):
             numbers = range(len(self))[key]
             if numbers.step != 1:
@@ -98,7 +98,7 @@ class Result:
 
     def to_polars(self) -> polars.DataFrame:
         """A polars DataFrame, with categorical text. It does not need pyarrow."""
-        return optional_module("polars").DataFrame(_Stream(self._frame))
+        return optional_module("polars").DataFrame(self)
 
     def to_arrow(self) -> pyarrow.Table:
         """A pyarrow Table that shares this result's memory. Text is dictionary-encoded."""
@@ -116,16 +116,6 @@ class Result:
 
     def _repr_html_(self) -> str:
         return _display.as_html(self._frame, self._view)
-
-
-class _Stream:
-    """A result that is nothing but a stream, so that polars does not take it for a list."""
-
-    def __init__(self, frame: _native.Frame) -> None:
-        self._frame = frame
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._frame.arrow_stream()
 
 
 class Comparison(Result):

@@ -6,6 +6,7 @@
 
 #include <cstring>
 
+#include "python/native/gil.hpp"
 #include "python/native/text.hpp"
 #include "query/exec/resources.hpp"
 #include "query/frame/arrow.hpp"
@@ -58,6 +59,15 @@ class Rows {
     return row;
   }
 
+  /// One column of all the rows that are left.
+  nb::list values(std::size_t index) {
+    const FrameColumn& column = frame_->columns.at(index);
+    nb::list list;
+    for (; row_ < frame_->rows; ++row_)
+      list.append(column.has_value(row_) ? value(index) : nb::none());
+    return list;
+  }
+
  private:
   nb::object value(std::size_t index) {
     const FrameColumn& column = frame_->columns[index];
@@ -106,7 +116,7 @@ nb::list numpy_arrays(const SharedFrame& self) {
   const Frame& frame = *self.frame;
   std::vector<PlainArray> arrays;
   {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     arrays = plain_arrays(frame, usable_cores());
   }
   nb::list columns;
@@ -182,6 +192,8 @@ void bind_frames(nb::module_& module) {
       .def("columns", column_descriptions)
       .def("rows",
            [](const SharedFrame& self, std::size_t first) { return Rows(self.frame, first); })
+      .def("values", [](const SharedFrame& self,
+                        std::size_t column) { return Rows(self.frame, 0).values(column); })
       .def("arrays", numpy_arrays)
       .def("arrow_schema",
            [](const SharedFrame& self) {

@@ -5,6 +5,7 @@
 #include <future>
 #include <thread>
 
+#include "python/native/gil.hpp"
 #include "query/exec/resources.hpp"
 #include "query/output/display.hpp"
 
@@ -43,13 +44,13 @@ void start(const std::shared_ptr<Shared>& shared) {
     std::thread([shared] { shared->task(); }).detach();
   } catch (const std::system_error&) {
     // Login nodes limit threads.
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     shared->task();
   }
 }
 
 bool is_done_within(const std::future<void>& done, std::chrono::milliseconds time) {
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   return done.wait_for(time) == std::future_status::ready;
 }
 

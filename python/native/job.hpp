@@ -30,7 +30,7 @@ void run_work(const Reading& reading, Work work);
 /// The same for work that gives a value.
 template <class Compute>
 auto compute(const Reading& reading, Compute work) {
-  const auto result = std::make_shared<std::invoke_result_t<Compute&, const ReadOptions&>>();
+  auto result = std::make_shared<std::invoke_result_t<Compute&, const ReadOptions&>>();
   run_work(reading, [result, work = std::move(work)](const ReadOptions& options) mutable {
     *result = work(options);
   });

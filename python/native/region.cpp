@@ -84,7 +84,7 @@ nb::object region_or_decorated(const nb::args& arguments) {
   if (arguments.size() == 1 && PyCallable_Check(arguments[0].ptr()) == 0)
     return new_region(arguments[0]);
   const nb::object decorate = annotations_function("decorate_by_name");
-  return arguments.size() == 0 ? decorate : decorate(arguments[0]);
+  return arguments.empty() ? decorate : decorate(arguments[0]);
 }
 
 PyObject* find_region(PyObject* /*module*/, PyObject* const* arguments, Py_ssize_t count) {

@@ -84,3 +84,7 @@ def test_thicket(recipe, attribute, column):
         assert by_path(theirs.dataframe[column].xs(profile, level="profile")) == times(path)
     assert theirs.metadata["size"].tolist() == [200] * 3
     assert caliq.to_thicket(files) == theirs
+
+    driven = Thicket.from_caliper(files, "select * format json-split", disable_tqdm=True)
+    for profile, path in driven.profile_mapping.items():
+        assert by_path(driven.dataframe[attribute].xs(profile, level="profile")) == times(path)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import caliq
 import pytest
-from support import Attribute, present, run, tool_rows, write_cali
+from support import Attribute, present, run, run_python, tool_rows, write_cali
 
 X = Attribute("x", "int")
 QUERIES = [
@@ -181,3 +181,16 @@ def test_ctrl_c_interrupts(is_endless):
                     pipe.write(lines[-1] * 10_000)
         assert child.communicate(timeout=60)[0] == "{'sum#x': 1}\n"
     assert child.returncode == 0
+
+
+def test_python_may_end_while_a_daemon_thread_queries():
+    os.mkfifo("pipe")
+    run_python("""
+        import caliq, threading, time
+
+        class SlowToEnd:
+            def __del__(self, sleep=time.sleep): sleep(0.1)
+
+        threading.Thread(target=caliq.query, args=("", "pipe"), daemon=True).start()
+        writer, slow = open("pipe", "wb"), SlowToEnd()
+    """)
