@@ -6,6 +6,11 @@ target_link_libraries(engine_bench PRIVATE caliq_query fmt::fmt-header-only benc
 add_executable(regions recorder/regions.cpp)
 target_link_libraries(regions PRIVATE caliper Threads::Threads)
 
+if(CALIQ_MPI)
+  add_executable(mpi_calls recorder/mpi_calls.cpp)
+  target_link_libraries(mpi_calls PRIVATE caliper MPI::MPI_CXX)
+endif()
+
 find_package(simdjson QUIET) # only as a peer, for views.py
 if(simdjson_FOUND)
   add_executable(simdjson_rate EXCLUDE_FROM_ALL simdjson_rate.cpp)

@@ -5,6 +5,7 @@
 
 #include <random>
 
+#include "query/partial/partial.hpp"
 #include "query/query.hpp"
 
 namespace caliq {
@@ -55,6 +56,28 @@ void query(benchmark::State& state, const char* text) {
   state.SetItemsProcessed(state.iterations() * record_count);
   state.SetLabel(input.name);
 }
+
+/// What a rank does for each of its children. An item is a group.
+void join_partial_results(benchmark::State& state) {
+  constexpr std::int64_t children = 16;
+  const calql::Query query = parse_query("select path,step,count(),sum(t),inclusive_sum(t)");
+  const auto write = [&](const Supply& supply) {
+    Catalog catalog;
+    const Plan plan = bind(query, catalog, {});
+    StringOutput output;
+    write_partial(ReadOptions().job(catalog), {query, plan}, supply, output);
+    return output.text;
+  };
+  const std::string partial = write({[](const Job& job, Stage& first) {
+    ReadRequest request;
+    request.all_columns = true;
+    return read_inputs(job, {trace(true)}, request, first, {});
+  }});
+  while (state.KeepRunning()) write({{}, std::vector(children, source_of(partial))});
+  constexpr std::int64_t groups = 3000;
+  state.SetItemsProcessed(state.iterations() * children * groups);
+}
+BENCHMARK(join_partial_results)->Unit(benchmark::kMillisecond);
 
 #define CALIQ_QUERY_BENCHMARK(name, text) \
   BENCHMARK_CAPTURE(query, name, text)->DenseRange(0, 1)->Unit(benchmark::kMillisecond)

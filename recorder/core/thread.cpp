@@ -215,14 +215,14 @@ Value Thread::get(const Key& key) {
 void Thread::mark(std::uint64_t snapshot, std::span<const std::pair<const Key*, Value>> extras) {
   if (!is_recording()) return;
   if (snapshot != no_channel) synchronise();
-  std::vector<Value> before;
-  for (const auto& [key, value] : extras) {
-    const Held* held = values_.innermost(*key);
-    before.push_back(held != nullptr ? held->value : Value());
-    change(Op::share, *key, value);
-  }
+  // Only the log sees them come and go, and none of that takes time.
+  for (const auto& [key, value] : extras) record(Event::of(Op::share, key, 0), &value);
   record(Event::numbered(Op::mark, snapshot, ticks()));
-  for (std::size_t i = extras.size(); i-- > 0;) change(Op::share, *extras[i].first, before[i]);
+  for (auto extra = extras.rbegin(); extra != extras.rend(); ++extra) {
+    const Held* held = values_.innermost(*extra->first);
+    const Value before = held != nullptr ? held->value : Value();
+    record(Event::of(Op::share, extra->first, 0), &before);
+  }
 }
 
 Value Thread::intern(std::string_view text) {

@@ -216,9 +216,9 @@ void run(Tool& tool, Arguments& arguments, const RunQuery& answer) {
 }  // namespace
 
 int run_query_command(const char* name, int argc, const char* const* argv, const RunQuery& query,
-                      Neighbours neighbours) {
+                      const Launch& launch) {
   Tool tool(name, "Filters, aggregates and prints the records of .cali files.", all_help);
-  tool.set_neighbours(neighbours);
+  tool.set_launch(launch);
   Arguments arguments;
   add_options(tool.app(), arguments);
   return tool.run(argc, argv, [&] { run(tool, arguments, query); });

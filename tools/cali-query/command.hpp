@@ -1,7 +1,7 @@
 #pragma once
 
 #include "query/query.hpp"
-#include "tools/common/neighbours.hpp"
+#include "tools/common/launch.hpp"
 
 namespace caliq {
 
@@ -9,6 +9,6 @@ using RunQuery = std::function<decltype(run_query)>;
 
 /// All of cali-query, for any way to run a plain query. Gives the exit status.
 int run_query_command(const char* name, int argc, const char* const* argv, const RunQuery& query,
-                      Neighbours neighbours = {});
+                      const Launch& launch = {});
 
 }  // namespace caliq

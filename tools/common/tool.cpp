@@ -93,7 +93,8 @@ int Tool::run(int argc, const char* const* argv, const std::function<void()>& wo
   try {
     try {
       app_.parse(argc, argv);
-      if (threads_ == 0) threads_ = std::max(usable_cores() / neighbours_.sharing_cores, 1U);
+      if (paths_.empty()) paths_ = launch_.usual_paths;
+      if (threads_ == 0) threads_ = std::max(usable_cores() / launch_.sharing_cores, 1U);
       if (shows_version_) {
         std::fputs("caliq " CALIQ_VERSION "\n", stderr);
       } else {
@@ -121,7 +122,7 @@ int Tool::run(int argc, const char* const* argv, const std::function<void()>& wo
 ReadOptions Tool::read_options() {
   ReadOptions options{threads_, skips_bad_files_, salvages_};
   options.memory_budget =
-      memory_limit_ != 0 ? memory_limit_ : usable_memory() / 4 / neighbours_.sharing_memory;
+      memory_limit_ != 0 ? memory_limit_ : usable_memory() / 4 / launch_.sharing_memory;
   options.warn = [this](const std::string& message) {
     if (is_strict_) throw Error(message + " (an error, with --strict)");
     console_.say("warning: " + message);
@@ -149,7 +150,7 @@ Output& Tool::open_output(std::span<const Input> inputs) {
   output_ = std::make_unique<FileOutput>(output_path_, inputs);
   if (!output_->draft_path().empty()) remove_on_signal(output_->draft_path());
   if (!output_->is_terminal()) return *output_;
-  terminal_ = std::make_unique<TerminalOutput>(*output_, console_, neighbours_.is_relayed);
+  terminal_ = std::make_unique<TerminalOutput>(*output_, console_, launch_.is_relayed);
   return *terminal_;
 }
 

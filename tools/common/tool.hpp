@@ -8,7 +8,7 @@
 
 #include "query/query.hpp"
 #include "tools/common/console.hpp"
-#include "tools/common/neighbours.hpp"
+#include "tools/common/launch.hpp"
 
 namespace caliq {
 
@@ -22,7 +22,7 @@ class Tool {
   /// For the tool's own options. Of one that is given twice, the first counts.
   CLI::App& app() { return app_; }
 
-  void set_neighbours(Neighbours neighbours) { neighbours_ = neighbours; }
+  void set_launch(const Launch& launch) { launch_ = launch; }
 
   /// Parses the arguments, calls `work` and gives the exit status.
   int run(int argc, const char* const* argv, const std::function<void()>& work);
@@ -44,7 +44,7 @@ class Tool {
 
   CLI::App app_;
   Console console_;
-  Neighbours neighbours_;
+  Launch launch_;
   std::string (*manual_appendix_)();
   std::unique_ptr<FileOutput> output_;
   std::unique_ptr<TerminalOutput> terminal_;

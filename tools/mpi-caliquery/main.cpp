@@ -1,4 +1,5 @@
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -11,7 +12,7 @@ namespace caliq {
 namespace {
 
 /// All ranks call it.
-Neighbours find_neighbours() {
+Launch find_launch() {
   MPI_Comm machine = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
   int count = 1;
@@ -40,14 +41,19 @@ int run_rank(int argc, const char* const* argv) {
                                    .Recv = MPI_Recv,
                                    .Send = MPI_Send};
   recorder::MpiPeers peers(mpi, rank, size);
-  const Neighbours neighbours = find_neighbours();
+  Launch launch = find_launch();
   if (rank > 0) {
     serve_query(peers);
     return 0;
   }
+  // Caliper's default.
+  if (access("0.cali", F_OK) == 0) {
+    for (int each = 0; each < size; ++each)
+      launch.usual_paths.push_back(std::to_string(each) + ".cali");
+  }
   QueryLeader leader(peers);
   return run_query_command("mpi-caliquery", argc, argv, std::bind_front(&QueryLeader::run, &leader),
-                           neighbours);
+                           launch);
 }
 
 }  // namespace
