@@ -69,6 +69,11 @@ if [[ $fortran ]]; then
   reports ./static_fortran
 fi
 
+if [[ -x $build/bin/ranks ]]; then
+  CALI_CONFIG='runtime-report(output=stdout,region.count)' "$build/bin/ranks" 2 cmake/heat_mpi |
+    grep -E '^ +relax .* 100 $' >/dev/null || fail "heat_mpi reports"
+fi
+
 # A program that leaves it to this package to find Adiak, with each library.
 mkdir -p adiak/lib/cmake/adiak metadata
 c++ -std=c++20 -c "$source/test/recorder/programs/fake_adiak.cpp" -o fake_adiak.o
