@@ -6,14 +6,14 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 Command = Sequence[str | Path]
 
 LIMIT_SECONDS = 25
-BUDGET_SECONDS = 1.0
+BUDGET_SECONDS = 0.15
 MOST_RUNS = 31
 
 
@@ -35,11 +35,10 @@ class Measurement:
         return f"{self.seconds * 1000:.{1 if self.seconds < 0.1 else 0}f} ms{memory}"
 
 
-def run_once(command: Command) -> Measurement:
+def run_once(command: Command, environment: Mapping[str, str]) -> Measurement:
     """With the output discarded. A command that fails ends the benchmark."""
     words = [os.fspath(word) for word in command]
     discard = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-    environment = dict(os.environ)
     start = time.perf_counter()
     process = os.posix_spawnp(words[0], words, environment, file_actions=discard)
     signal.signal(signal.SIGALRM, lambda *_: os.kill(process, signal.SIGKILL))
@@ -52,11 +51,12 @@ def run_once(command: Command) -> Measurement:
     return measurement
 
 
-def measure(command: Command) -> Measurement:
+def measure(command: Command, environment: Mapping[str, str] = os.environ) -> Measurement:
     """The median of as many runs as fit the budget."""
-    runs = [run_once(command)]
+    environment = dict(environment)
+    runs = [run_once(command, environment)]
     while sum(run.seconds for run in runs) < BUDGET_SECONDS and len(runs) < MOST_RUNS:
-        runs.append(run_once(command))
+        runs.append(run_once(command, environment))
     return Measurement(
         statistics.median(run.seconds for run in runs), max(run.megabytes for run in runs)
     )
