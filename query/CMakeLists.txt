@@ -75,6 +75,7 @@ add_library(caliq_query STATIC
   partial/batch_state.cpp
   partial/partial.cpp
   partial/peers.cpp
+  partial/query_state.cpp
   partial/reduction.cpp
   partial/shared_query.cpp
   partial/shares.cpp

@@ -172,7 +172,9 @@ void set_format(const QueryFlags& flags, ListReader& lists, calql::Query& query)
   if (flags.format) query.format = calql::Term{{*flags.format}};
   if (!query.format) return;
   const auto add = [&](std::string_view format, const std::string& argument) {
-    if (query.format->word.text == format) query.format->arguments.push_back({{argument}});
+    if (query.format->word.text != format) return;
+    query.format->is_call = true;
+    query.format->arguments.push_back({{argument}});
   };
   if (flags.format_template) add("format", "format=" + *flags.format_template);
   if (flags.title) add("format", "title=" + *flags.title);

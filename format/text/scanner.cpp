@@ -71,22 +71,29 @@ class Scanner {
   }
 
   /// A program repeats itself, so a line usually has a prefix that has followed the previous line's
-  /// before; then it costs a comparison and a count of its values. Stops at any other line.
+  /// before; then it costs a comparison and a count of its values. Stops at a line whose prefix
+  /// is new.
   CALIQ_HOT_LOOP const std::uint32_t* predicted_rows(const std::uint32_t* end,
                                                      const std::uint32_t* last) {
     Prefix* previous = previous_;
     Row* row = rows_ + row_count_;
     const char* const text = window_.begin;
     std::uint32_t begin = line_begin_;
+    // Where guesses keep failing, they cost more than they save.
+    constexpr unsigned most_doubt = 8;
+    unsigned doubt = 0;
     for (; end != last; begin = *end++ + 1) {
-      Prefix* prefix = nullptr;
-      for (Prefix* guess : previous->followers) {
-        if (guess == nullptr || same_bytes(text + begin, guess->text.data(), guess->text.size())) {
-          prefix = guess;
-          break;
-        }
+      Prefix* prefix = doubt < most_doubt ? follower(*previous, text + begin) : nullptr;
+      if (prefix != nullptr) {
+        doubt = 0;
+      } else if (prefix = known_prefix(text + begin, text + *end); prefix == nullptr) {
+        break;
+      } else if (prefix == previous->followers.front()) {
+        doubt = 0;
+      } else {
+        ++doubt;
+        note_follower(*previous, prefix);
       }
-      if (prefix == nullptr) break;
       const std::uint32_t data_end = *end - (text[*end - 1] == '\r' ? 1 : 0);
       const std::uint32_t data =
           std::min(begin + static_cast<std::uint32_t>(prefix->text.size()), data_end);
@@ -100,6 +107,30 @@ class Scanner {
     line_begin_ = begin;
     row_count_ = static_cast<std::uint32_t>(row - rows_);
     return end;
+  }
+
+  [[gnu::always_inline]] static Prefix* follower(const Prefix& previous, const char* line) {
+    for (Prefix* guess : previous.followers) {
+      if (guess == nullptr || same_bytes(line, guess->text.data(), guess->text.size()))
+        return guess;
+    }
+    return nullptr;
+  }
+
+  static void note_follower(Prefix& previous, Prefix* prefix) {
+    const auto [first, second, third, last] = previous.followers;
+    previous.followers = {prefix, first, second, third};
+  }
+
+  /// Without parsing the line: its first d is that of `data=`.
+  [[gnu::always_inline]] Prefix* known_prefix(const char* line, const char* end) const {
+    constexpr std::size_t key_size = std::string_view("data=").size();
+    const char* key = find_first<'d', '\n'>(line);
+    if (end - key < std::ptrdiff_t{key_size}) return nullptr;
+    const std::string_view text(line, key + key_size);
+    return known_.find(hash_bytes(text), [&](const Prefix* known) {
+      return known->text.size() == text.size() && same_bytes(line, known->text.data(), text.size());
+    });
   }
 
   /// 0 if there are escapes, or further fields.
@@ -155,11 +186,7 @@ class Scanner {
       prefix = known_.intern(
           hash_bytes(text), [&](const Prefix* known) { return known->text == text; },
           [&] { return add_parsed_prefix(text, at); });
-      auto& followers = previous_->followers;
-      if (std::find(followers.begin(), followers.end(), prefix) == followers.end()) {
-        std::shift_right(followers.begin(), followers.end(), 1);
-        followers.front() = prefix;
-      }
+      note_follower(*previous_, prefix);
       previous_ = prefix;
     }
     prefix->has_escapes |= line_.node.is_escaped;

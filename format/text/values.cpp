@@ -1,6 +1,7 @@
 #include "format/text/values.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstring>
 #include <map>
@@ -36,6 +37,35 @@ inline bool read_digits(const char* text, std::uint32_t size, Cell& cell) {
     return false;
   }
   return invalid == 0;
+}
+
+/// The usual double: digits, a point and digits. Both numbers are exact, so their quotient is
+/// rounded correctly.
+inline bool read_decimal(const char* text, std::uint32_t size, Cell& cell) {
+  constexpr std::uint32_t most_digits = 15;
+  static constexpr std::array<std::uint64_t, most_digits> powers = [] {
+    std::array<std::uint64_t, most_digits> all{1};
+    for (std::size_t i = 1; i < all.size(); ++i) all[i] = 10 * all[i - 1];
+    return all;
+  }();
+  const auto point = static_cast<std::uint32_t>(std::countr_zero(byte_mask<'.'>(text)));
+  Cell whole = 0;
+  Cell fraction = 0;
+  if (size > most_digits + 1 || point >= size || !read_digits(text, point, whole) ||
+      !read_digits(text + point + 1, size - point - 1, fraction))
+    return false;
+  const std::uint64_t power = powers[size - point - 1];
+  const auto exact = [](Cell number) {
+    return static_cast<double>(static_cast<std::int64_t>(number));
+  };
+  cell = Value::of(exact(whole * power + fraction) / exact(power)).cell;
+  return true;
+}
+
+[[gnu::always_inline]] inline bool read_usual(Type type, const char* text, std::uint32_t size,
+                                              Cell& cell) {
+  if (type == Type::real) return read_decimal(text, size, cell);
+  return (type == Type::uint64 || type == Type::int64) && read_digits(text, size, cell);
 }
 
 }  // namespace
@@ -75,7 +105,7 @@ CALIQ_HOT_LOOP bool ValueDecoder::read_short(const Segment& segment) {
   std::uint32_t passed = 0;
   for (const Wanted& column : wanted_) {
     const std::uint32_t skipped = column.slot - std::exchange(passed, column.slot + 1);
-    const bool is_integer = column.is_integer;
+    const Type type = column.type;
     Cell* const cells = column.cells;
     for (std::uint32_t index = 0; index < count; ++index) {
       auto [ends, value] = short_rows[index];
@@ -87,7 +117,7 @@ CALIQ_HOT_LOOP bool ValueDecoder::read_short(const Segment& segment) {
       const int end = std::countr_zero(ends);
       short_rows[index] = {ends >> end >> 1, value + end + 1};
       const auto size = static_cast<std::uint32_t>(end - begin);
-      if (!is_integer || !read_digits(value + begin, size, cells[index])) {
+      if (!read_usual(type, value + begin, size, cells[index])) {
         current_line_ = value;
         cells[index] = read_value(column, {value + begin, size}, index);
       }
@@ -102,7 +132,7 @@ CALIQ_HOT_LOOP void ValueDecoder::read_long(const Segment& segment) {
     for (const Wanted& column : wanted_) {
       const char* value = current_line_ = window_.begin + starts_[column.slot];
       const std::uint32_t size = starts_[column.slot + 1] - starts_[column.slot] - 1;
-      if (!column.is_integer || !read_digits(value, size, column.cells[index])) {
+      if (!read_usual(column.type, value, size, column.cells[index])) {
         column.cells[index] = read_value(column, {value, size}, index);
       }
     }
@@ -115,8 +145,8 @@ void ValueDecoder::add(Segment segment, std::span<const std::uint32_t> slots, bo
   wanted_ = {batch_.arena.allocate<Wanted>(slots.size()), slots.size()};
   for (std::size_t i = 0; i < slots.size(); ++i) {
     const Attribute* attribute = shape.columns[slots[i]];
-    const bool is_integer = attribute->type == Type::uint64 || attribute->type == Type::int64;
-    wanted_[i] = {slots[i], is_integer, attribute, batch_.arena.allocate<Cell>(segment.size)};
+
+    wanted_[i] = {slots[i], attribute->type, attribute, batch_.arena.allocate<Cell>(segment.size)};
     columns[slots[i]] = wanted_[i].cells;
   }
   segment.columns = columns;

@@ -27,7 +27,7 @@ class ValueDecoder {
  private:
   struct Wanted {
     std::uint32_t slot;
-    bool is_integer;
+    Type type;
     const Attribute* attribute;
     Cell* cells;
   };

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <mutex>
 
-#include "calql/printer.hpp"
 #include "query/cutoff.hpp"
 #include "query/partial/batch_state.hpp"
+#include "query/partial/query_state.hpp"
 #include "query/pipeline.hpp"
 
 namespace caliq {
@@ -15,7 +15,11 @@ namespace {
 enum class Entry : std::uint8_t { attribute, warning, batch, states };
 
 std::uint64_t fingerprint(const calql::Query& query) {
-  return hash_bytes(CALIQ_VERSION + calql::to_text(query));
+  StringOutput bytes;
+  StateWriter out(bytes);
+  save_query(out, query);
+  out.flush();
+  return hash_bytes(CALIQ_VERSION + bytes.text);
 }
 
 /// The first step that needs all of the input; or the presentation, which follows the steps.

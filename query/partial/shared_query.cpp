@@ -1,6 +1,6 @@
 #include "query/partial/shared_query.hpp"
 
-#include "calql/printer.hpp"
+#include "query/partial/query_state.hpp"
 #include "query/partial/reduction.hpp"
 #include "query/partial/shares.hpp"
 
@@ -11,21 +11,16 @@ namespace {
 struct Task {
   bool is_given = false;
   bool uses_tree = false;
-  std::string query;
-  std::vector<std::string> excluded;
-  bool is_grand_total = false;
+  calql::Query query;
   Destination destination;
   ReadOptions read;
   std::vector<Share> shares;
 
-  /// Writes or reads all but the shares.
+  /// Writes or reads all but the query and the shares.
   template <class Stream>
   void transfer(Stream& stream) {
-    std::uint64_t exclusions = excluded.size();
-    stream(is_given, uses_tree, query, is_grand_total, destination.path, destination.is_terminal,
-           read.threads, read.skips_bad_files, read.salvages, read.memory_budget, exclusions);
-    excluded.resize(exclusions);
-    for (std::string& name : excluded) stream(name);
+    stream(is_given, uses_tree, destination.path, destination.is_terminal, read.threads,
+           read.skips_bad_files, read.salvages, read.memory_budget);
   }
 };
 
@@ -46,6 +41,7 @@ void hand_down(Peers& peers, Task& task) {
     StringOutput message;
     StateWriter out(message);
     task.transfer(out);
+    save_query(out, task.query);
     out(task.shares.size() - first);
     for (Share& share : std::span(task.shares).subspan(first)) transfer(out, share);
     out.flush();
@@ -59,6 +55,7 @@ Task receive_task(Peers& peers, Catalog& catalog) {
   StateReader in(source_of(message), catalog);
   Task task;
   task.transfer(in);
+  task.query = load_query(in);
   task.shares.resize(in.number());
   for (Share& share : task.shares) transfer(in, share);
   return task;
@@ -92,15 +89,10 @@ void QueryLeader::run(const calql::Query& query, std::vector<Input> inputs, Outp
 
   // A bad file is left out whole, which only a rank that has all of it can do.
   const std::uint64_t smallest_cut = options.read.skips_bad_files ? InputPart().end : smallest_cut_;
-  Task task{true,
-            bound.shrinks_to_states(),
-            calql::to_text(query),
-            {},
-            query.is_grand_total,
-            destination,
-            options.read,
-            deal(std::move(inputs), peers_.size, smallest_cut)};
-  for (const calql::Word& word : query.excluded) task.excluded.push_back(word.text);
+  Task task{true,         bound.shrinks_to_states(),
+            query,        destination,
+            options.read, deal(std::move(inputs), peers_.size, smallest_cut)};
+
   has_called_ = true;
   hand_down(peers_, task);
 
@@ -118,9 +110,7 @@ void serve_query(Peers& peers) {
   if (!task.is_given) return;
   Reduction reduction(peers, task.uses_tree);
   reduction.contribute(task.read.memory_budget, [&](Output& output) {
-    calql::Query query = parse_query(task.query);
-    query.is_grand_total = task.is_grand_total;
-    for (const std::string& name : task.excluded) query.excluded.push_back({name});
+    const calql::Query& query = task.query;
     const Plan plan = bind(query, catalog, task.destination);
     write_partial(task.read.job(catalog), {query, plan}, supply_for(task, plan, reduction), output);
   });
