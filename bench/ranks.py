@@ -42,7 +42,11 @@ def working_time(prefix: Path, ranks: int, arguments: Command, is_caliq: bool) -
             capture_output=True,
             text=True,
         ).stderr
-        phases = "Processing|Writing" if is_caliq else "process_my_input|aggregate_over_mpi|format_output"
+        phases = (
+            "Processing|Writing"
+            if is_caliq
+            else "process_my_input|aggregate_over_mpi|format_output"
+        )
         rows = re.findall(rf"^ *(?:{phases}) +(\S+) +(\S+) +(\S+)", report, re.MULTILINE)
         times.append(sum(float(row[0 if is_caliq else 2]) for row in rows))
     return statistics.median(times) * 1000
@@ -50,7 +54,15 @@ def working_time(prefix: Path, ranks: int, arguments: Command, is_caliq: bool) -
 
 def query(caliq: Path, caliper: Path | None, trace: Path) -> None:
     """Caliper's tool reads one file on each rank, named after it."""
-    print_heading("Sums by path, one thread a rank", "Input", "1 rank", "2 ranks", "Gain", "Caliper, 2 ranks", "Ratio")
+    print_heading(
+        "Sums by path, one thread a rank",
+        "Input",
+        "1 rank",
+        "2 ranks",
+        "Gain",
+        "Caliper, 2 ranks",
+        "Ratio",
+    )
     Path("traces").mkdir()
     for rank in range(2):
         os.link(trace, f"traces/{rank}.cali")
@@ -97,7 +109,10 @@ def calls(caliq: Path, caliper: Path | None) -> None:
         flags = [f"-I{prefix}/include", f"-L{folder}", "-lcaliper", f"-Wl,-rpath,{folder}"]
         output_of(["mpicxx", "-O2", source, *flags, "-o", "calls"])
         bare, *rest = (
-            min(float(output_of(["env", f"CALI_CONFIG={recipe}", "mpirun", "-n", "1", "./calls"])) for _ in range(3))
+            min(
+                float(output_of(["env", f"CALI_CONFIG={recipe}", "mpirun", "-n", "1", "./calls"]))
+                for _ in range(3)
+            )
             for recipe in RECIPES
         )
         return [time - bare for time in rest]
@@ -106,7 +121,11 @@ def calls(caliq: Path, caliper: Path | None) -> None:
     theirs = added(caliper) if caliper else None
     for index, recipe in enumerate(RECIPES[1:]):
         name = "`" + re.sub(r",output=[^)]*", "", recipe) + "`"
-        peer = (f"{theirs[index]:,.0f} ns", f"{theirs[index] / own[index]:.1f}x") if theirs else ("", "")
+        peer = (
+            (f"{theirs[index]:,.0f} ns", f"{theirs[index] / own[index]:.1f}x")
+            if theirs
+            else ("", "")
+        )
         print_row(name, peer[0], f"{own[index]:.0f} ns", peer[1])
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 Command = Sequence[str | Path]
 
 LIMIT_SECONDS = 25
-BUDGET_SECONDS = 0.15
+BUDGET_SECONDS = 0.5
 MOST_RUNS = 31
 
 

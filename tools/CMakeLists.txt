@@ -2,6 +2,10 @@ add_library(caliq_tool STATIC common/console.cpp common/manual.cpp  common/tool.
 target_compile_definitions(caliq_tool PRIVATE CALIQ_VERSION="${PROJECT_VERSION}")
 target_link_libraries(caliq_tool PUBLIC caliq_query CLI11::CLI11 PRIVATE fmt::fmt-header-only)
 
+if(NOT CALIQ_SANITIZERS)
+  target_sources(caliq_tool INTERFACE common/huge_pages.cpp)
+endif()
+
 foreach(tool cali-query cali-stat)
   add_executable(${tool} ${tool}/main.cpp)
   target_link_libraries(${tool} PRIVATE caliq_tool)
@@ -27,7 +31,7 @@ target_link_libraries(cali-query PRIVATE caliq_query_command)
 
 if(CALIQ_MPI)
   add_executable(mpi-caliquery mpi-caliquery/main.cpp)
-  target_link_libraries(mpi-caliquery PRIVATE caliq_query_command caliq_query MPI::MPI_CXX)
+  target_link_libraries(mpi-caliquery PRIVATE caliq_query_command caliq_tool MPI::MPI_CXX)
   caliq_link_runtime_statically(mpi-caliquery)
   install(TARGETS mpi-caliquery)
 endif()

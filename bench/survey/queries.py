@@ -76,15 +76,17 @@ class Queries:
         name: str,
         maker: Maker,
         query: str,
-        peer_query: str = "",
+        peer_query: str | None = "",
         encoding: str = "",
-        peer_maker: Maker | None = None,
     ) -> Case:
+        """The peer reads plain text, with the same query by default; None if it cannot."""
+
         def time_it(scale: float) -> Timing:
             path = self.setting.inputs.get(maker, scale, encoding)
-            text = self.setting.inputs.get(peer_maker or maker, scale)
+            text = self.setting.inputs.get(maker, scale)
             own = measure([self.bin / "cali-query", "-q", query, path]).seconds
-            return Timing(own, self.peer(peer_query or query, text), limit_for(path))
+            peer = None if peer_query is None else self.peer(peer_query or query, text)
+            return Timing(own, peer, limit_for(path))
 
         return Case("cali-query", name, time_it)
 
@@ -114,19 +116,19 @@ class Queries:
             yield self.case(f"reading {name}", kernels, SUMS, encoding=encoding)
         for name, maker in [("TAU", inputs.tau_profiles), ("JSON", inputs.trace_events)]:
             query = SUMS.replace(T, "time")
-            yield self.case(f"reading {name}", maker, query, SUMS, peer_maker=kernels)
+            yield self.case(f"reading {name}", maker, query, None)
         for call in SHARED_AGGREGATES + OWN_AGGREGATES:
             query = f"select {call} group by path format tree"
             peer_query = SUMS if call in OWN_AGGREGATES else query
             yield self.case(call.partition("(")[0] + "()", kernels, query, peer_query)
         for name in [*SHARED_FORMATS, *OWN_FORMATS]:
             title = "format " + name.partition("(")[0]
-            yield self.case(title, kernels, f"format {name}", f"format {OWN_FORMATS.get(name, name)}")
+            yield self.case(
+                title, kernels, f"format {name}", f"format {OWN_FORMATS.get(name, name)}"
+            )
         for name in ("folded", "flamegraph", "html"):
             yield self.case(f"format {name}", kernels, f"format {name}", SUMS)
-        yield self.case(
-            "format trace", inputs.trace_events, "format trace", "format json", peer_maker=kernels
-        )
+        yield self.case("format trace", inputs.trace_events, "format trace", None)
 
     def program(self, interface: str, name: str, command: Command, peer_tool: str) -> Case:
         """One that reads all records."""

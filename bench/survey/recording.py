@@ -13,7 +13,12 @@ from timing import Command, measure, output_of
 
 SOURCES = Path(__file__).resolve().parents[1] / "recorder"
 RECIPES = ["", "runtime-report", "runtime-profile", "spot", "loop-report", "event-trace"]
-MPI_RECIPES = ["mpi-report", "spot(profile.mpi)", "spot(mpi.message.size)", "event-trace(trace.mpi)"]
+MPI_RECIPES = [
+    "mpi-report",
+    "spot(profile.mpi)",
+    "spot(mpi.message.size)",
+    "event-trace(trace.mpi)",
+]
 PYTHON_PROGRAM = """
 import sys, caliq
 for _ in range(int(sys.argv[1])):
@@ -78,7 +83,9 @@ class Recording:
         has_fortran = any(self.setting.caliq.glob("include/caliper/fortran/*.mod"))
         for recipe in RECIPES:
             is_for_loops = recipe == "loop-report"
-            yield self.case("C++", recipe, "c++", "regions.cpp", "loop" if is_for_loops else "literal")
+            yield self.case(
+                "C++", recipe, "c++", "regions.cpp", "loop" if is_for_loops else "literal"
+            )
             if is_for_loops:
                 continue
             yield self.case("C", recipe, "c++", "regions.cpp", "call")

@@ -30,6 +30,12 @@ Value to_value(const Entry& entry, Arena& texts) {
   throw Error(fmt::format("the value of {} is not a valid {}", entry.name, name_of(entry.type)));
 }
 
+bool is_of(const AttributeSpec& spec, const Attribute& attribute) {
+  return spec.type == attribute.type && spec.properties == attribute.properties &&
+         spec.name == attribute.name.text() && spec.alias == attribute.alias.text() &&
+         spec.unit == attribute.unit.text();
+}
+
 }  // namespace
 
 class FileWriter::State {
@@ -66,22 +72,27 @@ class FileWriter::State {
     columns_.clear();
     cells_.clear();
     // Hatchet needs the path in a chain of its own.
-    std::vector<const Node*> chains(2);
+
+    chains_.assign(2, nullptr);
+    recent_.resize(std::max(recent_.size(), entries.size()));
     for (const Entry& entry : entries) {
       const Value value = to_value(entry, texts_);
       if (!value) continue;
-      const Attribute& attribute = editor.attribute(
-          {entry.name, value.type, entry.properties | properties, entry.alias, entry.unit});
+      const AttributeSpec spec{entry.name, value.type, entry.properties | properties, entry.alias,
+                               entry.unit};
+      const Attribute*& recent = recent_[&entry - entries.data()];
+      if (recent == nullptr || !is_of(spec, *recent)) recent = &editor.attribute(spec);
+      const Attribute& attribute = *recent;
       if (attribute.is(property::as_value)) {
         columns_.push_back(&attribute);
         cells_.push_back(value.cell);
       } else {
-        const Node*& chain = chains[attribute.is(property::nested) ? 0 : 1];
+        const Node*& chain = chains_[attribute.is(property::nested) ? 0 : 1];
         chain = editor.node(chain, attribute, value);
       }
     }
-    std::erase(chains, nullptr);
-    return {&editor.shape(chains, columns_), cells_.data()};
+    std::erase(chains_, nullptr);
+    return {&editor.shape(chains_, columns_), cells_.data()};
   }
 
   void write_slice(const Slice& slice) {
@@ -109,6 +120,8 @@ class FileWriter::State {
   Catalog catalog_;
   bool has_open_run_ = false;
   Arena texts_;
+  std::vector<const Attribute*> recent_;  ///< for each place in a record
+  std::vector<const Node*> chains_;
   std::vector<const Attribute*> columns_;
   std::vector<Cell> cells_;
 

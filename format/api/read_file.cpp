@@ -46,14 +46,30 @@ void deliver(Batch& batch, const ReadHandlers& handlers) {
       by_row[segment.rows[index]] = {&segment, index};
   }
   std::vector<Entry> entries;
+  // A segment with many records keeps its entries, and only their values change.
+  constexpr std::size_t many_records = 4;
+  constexpr std::size_t most_kept_entries = 1 << 16;
+  std::vector<std::vector<Entry>> kept(batch.segments.size());
+  std::size_t kept_entries = 0;
   std::uint32_t row = 0;
   for (const RunSpan& span : batch.runs) {
     for (; handlers.record && row < span.end_row; ++row) {
       const Segment& segment = *by_row[row].first;
-      list_entries(
-          *segment.shape,
-          [&](std::size_t slot) { return segment.columns[slot][by_row[row].second]; }, entries);
-      handlers.record(entries);
+      const auto cell_at = [&](std::size_t slot) {
+        return segment.columns[slot][by_row[row].second];
+      };
+      std::vector<Entry>& own = kept[&segment - batch.segments.data()];
+      if (own.empty()) {
+        list_entries(*segment.shape, cell_at, entries);
+        handlers.record(entries);
+        if (segment.size >= many_records && kept_entries < most_kept_entries)
+          kept_entries += (own = entries).size();
+        continue;
+      }
+      const std::span values = std::span(own).last(segment.shape->columns.size());
+      for (std::size_t slot = 0; slot < values.size(); ++slot)
+        values[slot].value = to_datum({values[slot].type, cell_at(slot)});
+      handlers.record(own);
     }
     if (!span.ends || !handlers.run_end) continue;
     const Record globals = span.run.globals;

@@ -1,21 +1,31 @@
 #include "format/tau/call_tree.hpp"
 
 #include <algorithm>
-#include <map>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <set>
+
+#include "format/support/hash.hpp"
 
 namespace caliq::tau {
 namespace {
 
-using Frames = std::span<const std::string>;
+using Frames = std::span<const std::string_view>;
 
-struct FramesBefore {
-  bool operator()(Frames a, Frames b) const {
-    return std::lexicographical_compare(a.begin(), a.end(), b.begin(), b.end());
+struct HashOfFrames {
+  std::size_t operator()(Frames frames) const {
+    std::uint64_t hash = hash_seed;
+    for (const std::string_view frame : frames) hash = mix(hash, hash_bytes(frame));
+    return hash;
   }
 };
 
-using Index = std::map<Frames, std::size_t, FramesBefore>;
+struct SameFrames {
+  bool operator()(Frames a, Frames b) const {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end());
+  }
+};
+
+using Index = boost::unordered_flat_map<Frames, std::size_t, HashOfFrames, SameFrames>;
 
 /// Rows by parameter and by call site split a timer's time once more.
 bool is_breakdown(const Timer& timer) {
@@ -26,12 +36,15 @@ bool is_breakdown(const Timer& timer) {
 std::vector<Call> join_metrics(std::span<const Profile> profiles, Index& index) {
   std::vector<Call> calls;
   std::vector<std::size_t> first_metrics;
+  if (!profiles.empty()) index.reserve(profiles.front().timers.size());
   for (std::size_t metric = 0; metric < profiles.size(); ++metric) {
     for (const Timer& timer : profiles[metric].timers) {
       if (is_breakdown(timer)) continue;
-      const auto [entry, is_new] = index.try_emplace(timer.frames, calls.size());
+      const Frames frames(timer.frames.data(), timer.frames.size());
+      const auto [entry, is_new] = index.try_emplace(frames, calls.size());
       if (is_new) {
-        calls.push_back({{}, timer.frames, timer.groups, 0, std::vector<double>(profiles.size())});
+        calls.push_back({{}, frames, timer.groups, 0, {}});
+        calls.back().values.resize(profiles.size());
         first_metrics.push_back(metric);
       }
       Call& call = calls[entry->second];

@@ -11,8 +11,8 @@ namespace caliq::tau {
 
 /// A part of a thread's time that no other call shares.
 struct Call {
-  std::optional<std::size_t> parent;    ///< the earlier or later call whose path this continues
-  std::span<const std::string> frames;  ///< the path from there, or from the top
+  std::optional<std::size_t> parent;  ///< the earlier or later call whose path this continues
+  std::span<const std::string_view> frames;  ///< the path from there, or from the top
   std::string_view groups;
   double calls = 0;
   std::vector<double> values;  ///< exclusive, by metric

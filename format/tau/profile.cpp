@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <caliq/error.hpp>
 
@@ -13,9 +14,14 @@ namespace {
 constexpr std::size_t none = std::string_view::npos;
 constexpr std::string_view header_word = "templated_functions";
 
+bool is_blank(char c) {
+  return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
 std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
-  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 std::string_view without_mark(std::string_view text) {
@@ -25,7 +31,7 @@ std::string_view without_mark(std::string_view text) {
 /// Removes the next word from `text`.
 double take_number(std::string_view& text, std::string_view what) {
   text = trimmed(text);
-  const std::string_view word = text.substr(0, text.find_first_of(" \t"));
+  const std::string_view word(text.begin(), std::find_if(text.begin(), text.end(), is_blank));
   text.remove_prefix(word.size());
   const Value number = parse_number(word);
   if (!number) throw Error(fmt::format("expected {}, but found \"{}\"", what, word.substr(0, 40)));
@@ -47,12 +53,12 @@ std::string_view take_name(std::string_view& text) {
   return name;
 }
 
-std::vector<std::string> split(std::string_view text, std::string_view separator) {
-  std::vector<std::string> parts;
+decltype(Timer::frames) split(std::string_view text, std::string_view separator) {
+  decltype(Timer::frames) parts;
   for (std::size_t end = 0; end != none;
        text.remove_prefix(end != none ? end + separator.size() : 0)) {
     end = text.find(separator);
-    parts.emplace_back(trimmed(text.substr(0, end)));
+    parts.push_back(trimmed(text.substr(0, end)));
   }
   return parts;
 }
@@ -61,8 +67,9 @@ Timer parse_timer(std::string_view line) {
   Timer timer;
   if (const std::size_t at = line.rfind("GROUP=\""); at != none) {
     std::string_view rest = line.substr(at + 6);
-    for (const std::string& group : split(take_name(rest), "|")) {
-      if (group != "TAU_CALLPATH") timer.groups += (timer.groups.empty() ? "" : "|") + group;
+    for (const std::string_view group : split(take_name(rest), "|")) {
+      if (group != "TAU_CALLPATH")
+        timer.groups.append(timer.groups.empty() ? "" : "|").append(group);
     }
     line = line.substr(0, at);
   }

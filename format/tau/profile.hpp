@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <string>
 #include <vector>
 
@@ -8,8 +9,9 @@
 namespace caliq::tau {
 
 struct Timer {
-  std::vector<std::string> frames;  ///< trimmed, outermost first; several for a call path
-  std::string groups;               ///< joined by "|"
+  boost::container::small_vector<std::string_view, 2>
+      frames;          ///< trimmed, outermost first; several for a call path
+  std::string groups;  ///< joined by "|"
   double calls = 0;
   double exclusive = 0;
 };
@@ -34,7 +36,7 @@ struct Profile {
 /// Whether content that starts like this is a TAU profile.
 bool looks_like_profile(std::string_view start);
 
-/// Throws an Error that holds `name` and the line.
+/// The result refers to `text`. Throws an Error that holds `name` and the line.
 Profile parse_profile(const std::string& name, std::string_view text);
 
 }  // namespace caliq::tau

@@ -6,6 +6,7 @@
 #include <array>
 #include <caliq/error.hpp>
 #include <cmath>
+#include <deque>
 #include <map>
 
 #include "format/limits.hpp"
@@ -78,7 +79,7 @@ class RecordMaker {
     const std::vector<const Node*> paths = paths_of(calls);
     for (std::size_t i = 0; i < calls.size(); ++i) {
       const Call& call = calls[i];
-      const std::string& leaf = call.frames.back();
+      const std::string_view leaf = call.frames.back();
       const bool is_sample = leaf.starts_with("[SAMPLE]");
       if (is_sampled(leaf) && !is_sample) continue;
       // Samples fall within the timers' time, so their values go by other names.
@@ -138,7 +139,7 @@ class RecordMaker {
       std::optional<std::size_t> at = first;
       for (; at && !is_known[*at]; at = calls[*at].parent) unknown.push_back(*at);
       for (const Node* path = at ? paths[*at] : nullptr; !unknown.empty(); unknown.pop_back()) {
-        for (const std::string& frame : calls[unknown.back()].frames) {
+        for (const std::string_view frame : calls[unknown.back()].frames) {
           if (!is_sampled(frame)) path = editor_.text_node(path, common_.region, frame);
         }
         paths[unknown.back()] = path;
@@ -165,8 +166,9 @@ class RecordMaker {
   }
 
   void end_record(const Node* path, const Node* details) {
-    std::vector<const Node*> refs{path, details};
-    std::erase(refs, nullptr);
+    const std::array both{path, details};
+    const auto refs = std::span(both).subspan(
+        path != nullptr ? 0 : 1, (path != nullptr ? 1 : 0) + (details != nullptr ? 1 : 0));
     records.push_back({&editor_.shape(refs, columns_), arena_.copy<Cell>(cells_).data()});
     columns_.clear();
     cells_.clear();
@@ -197,7 +199,7 @@ class ThreadChunk final : public Chunk {
     for (const std::string& path : thread_.paths) {
       const auto bytes =
           thread_.bytes ? std::move(thread_.bytes) : open_bytes(describe_input(path));
-      const std::string text = read_all(path, *bytes);
+      const std::string& text = texts_.emplace_back(read_all(path, *bytes));
       weight_ += 4 * text.size();
       Profile profile = parse_profile(path, text);
       if (!profile.warning.empty()) warnings_.push_back(profile.warning);
@@ -249,6 +251,7 @@ class ThreadChunk final : public Chunk {
   Thread thread_;
   bool is_last_;
   std::size_t weight_ = 0;
+  std::deque<std::string> texts_;
   std::vector<Profile> profiles_;
   std::vector<Call> calls_;
   std::vector<std::string> warnings_;

@@ -1,6 +1,7 @@
 #include "format/trace_event/known_lines.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "format/support/hash.hpp"
 
@@ -27,11 +28,17 @@ std::size_t decimal_length(std::string_view text) {
   return end > whole + 1 ? end : 0;
 }
 
-/// The number after the first mention of `key`; empty if there is none.
-std::string_view number_after(std::string_view line, std::string_view key) {
-  const std::size_t at = line.find(key);
-  if (at == std::string_view::npos) return {};
-  line.remove_prefix(at + key.size());
+/// The number after the first mention of `key` and its colon; empty if there is none.
+template <std::size_t Size>
+std::string_view number_after(std::string_view line, const char (&key)[Size]) {
+  constexpr std::size_t length = Size - 1;
+  // By the key's first letter, which is rarer than a quote.
+  std::size_t at = 0;
+  do {
+    at = line.find(key[1], at + 1);
+    if (at == std::string_view::npos || line.size() - at < length) return {};
+  } while (std::memcmp(&line[at - 1], static_cast<const char*>(key), length) != 0);
+  line.remove_prefix(at - 1 + length);
   if (line.starts_with(' ')) line.remove_prefix(1);
   return line.substr(0, decimal_length(line));
 }

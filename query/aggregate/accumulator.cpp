@@ -278,7 +278,11 @@ class States final : public Accumulator {
 
   void combine(const Accumulator& other, std::span<const Merge> merges) override {
     const std::vector<State>& sources = static_cast<const States&>(other).states_;
-    for (const Merge& merge : merges) states_[merge.into].merge(sources[merge.from]);
+    constexpr std::size_t ahead = 12;
+    for (std::size_t i = 0; i < merges.size(); ++i) {
+      if (i + ahead < merges.size()) __builtin_prefetch(&states_[merges[i + ahead].into]);
+      states_[merges[i].into].merge(sources[merges[i].from]);
+    }
   }
 
   void save(StateWriter& out, std::uint32_t groups) override {

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "format/support/hash.hpp"
-#include "format/support/intern_table.hpp"
+#include "format/support/index_table.hpp"
 #include "query/aggregate/kept_values.hpp"
 #include "query/partial/state_stream.hpp"
 
@@ -45,7 +45,13 @@ class DistinctValues final : public Accumulator {
     const auto& source = static_cast<const DistinctValues&>(other);
     std::vector<std::uint32_t> targets(source.counts_.size());
     for (const Merge& merge : merges) targets[merge.from] = merge.into;
-    for (const Entry& entry : source.entries_) add(targets[entry.group], entry.value);
+    constexpr std::size_t ahead = 12;
+    const std::vector<Entry>& entries = source.entries_;
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      if (i + ahead < entries.size())
+        index_.prefetch(hash_of(targets[entries[i + ahead].group], entries[i + ahead].value));
+      add(targets[entries[i].group], entries[i].value);
+    }
   }
 
   void save(StateWriter& out, std::uint32_t /*groups*/) override {
@@ -80,19 +86,21 @@ class DistinctValues final : public Accumulator {
              (is_string ? is_text(entry.value.type) && entry.value.text() == value.text()
                         : entry.value == value);
     };
-    index_.intern(
-        mix(mix(hash_seed, is_string ? hash_bytes(value.text()) : value.cell), group), matches,
-        [&] {
-          entries_.push_back(
-              {group, is_string ? Value{value.type, store_text(texts_, value.text())} : value});
-          ++counts_[group];
-          return entries_.size() - 1;
-        });
+    if (index_.intern(hash_of(group, value), matches) < entries_.size()) return;
+    if (index_.size() == 1U << 31) throw Error("count_distinct takes at most 2,147,483,647 values");
+    entries_.push_back(
+        {group, is_string ? Value{value.type, store_text(texts_, value.text())} : value});
+    ++counts_[group];
+  }
+
+  static std::uint32_t hash_of(std::uint32_t group, Value value) {
+    const std::uint64_t word = is_text(value.type) ? hash_bytes(value.text()) : value.cell;
+    return static_cast<std::uint32_t>(mix(mix(hash_seed, word), group));
   }
 
   std::vector<std::uint64_t> counts_;
   std::vector<Entry> entries_;
-  InternTable<std::size_t> index_;
+  IndexTable index_;
   Arena texts_;
 };
 

@@ -3,6 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "format/support/intern_table.hpp"
+
 #include "query/aggregate/groups.hpp"
 
 namespace caliq {

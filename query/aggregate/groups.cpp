@@ -6,6 +6,13 @@
 #include "query/partial/state_stream.hpp"
 
 namespace caliq {
+namespace {
+
+std::uint32_t hash_of(std::span<const std::uint64_t> key) {
+  return static_cast<std::uint32_t>(hash_words(key));
+}
+
+}  // namespace
 
 Groups::Groups(const Job& job, const AggregationPlan& plan) : plan_(&plan) {
   const bool has_inclusive =
@@ -29,18 +36,15 @@ Accumulator& Groups::made(std::size_t slot) {
 }
 
 std::uint32_t Groups::find_or_add(std::span<const std::uint64_t> wanted) {
-  return index_.intern(
-      hash_words(wanted),
-      [&](std::uint32_t group) {
-        const std::span<const std::uint64_t> known = key(group);
-        return std::equal(wanted.begin(), wanted.end(), known.begin(), known.end(),
-                          std::equal_to());
-      },
-      [&] {
-        words_.insert(words_.end(), wanted.begin(), wanted.end());
-        starts_.push_back(words_.size());
-        return size() - 1;
-      });
+  const std::uint32_t found = index_.intern(hash_of(wanted), [&](std::uint32_t group) {
+    const std::span<const std::uint64_t> known = key(group);
+    return std::equal(wanted.begin(), wanted.end(), known.begin(), known.end(), std::equal_to());
+  });
+  if (found == size()) {
+    for (const std::uint64_t word : wanted) words_.push_back(word);
+    starts_.push_back(words_.size());
+  }
+  return found;
 }
 
 void Groups::make_room() {
@@ -60,7 +64,17 @@ void Groups::combine(const Groups& other, std::span<const Merge> merges) {
 
 void Groups::absorb(const Groups& other) {
   std::vector<Merge> merges(other.size());
+  std::vector<std::uint32_t> hashes(other.size());
+  for (std::uint32_t group = 0; group < other.size(); ++group)
+    hashes[group] = hash_of(other.key(group));
+  // A look-up reads a slot, then a start, then a key. Each is fetched some groups ahead.
+  constexpr std::uint32_t ahead = 8;
   for (std::uint32_t group = 0; group < other.size(); ++group) {
+    if (group + 3 * ahead < other.size()) {
+      index_.prefetch(hashes[group + 3 * ahead]);
+      __builtin_prefetch(&starts_[index_.guess(hashes[group + 2 * ahead])]);
+      __builtin_prefetch(words_.data() + starts_[index_.guess(hashes[group + ahead])]);
+    }
     merges[group] = {group, find_or_add(other.key(group))};
   }
   combine(other, merges);

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "format/support/intern_table.hpp"
+#include "format/support/index_table.hpp"
 #include "query/aggregate/aggregation.hpp"
 
 namespace caliq {
@@ -101,7 +101,7 @@ class Groups {
   const AggregationPlan* plan_;
   std::vector<std::uint64_t> words_;
   std::vector<std::size_t> starts_{0};
-  InternTable<std::uint32_t> index_;
+  IndexTable index_;
   std::vector<std::unique_ptr<Accumulator>> accumulators_;  ///< null where one is not needed
   std::uint32_t room_ = 0;
 };

@@ -166,7 +166,15 @@ void RecordBuilder::add(const Attribute& attribute, Cell cell) {
 }
 
 Record RecordBuilder::finish(Catalog::Editor& editor, Arena& arena) {
-  return {&editor.shape(refs_, attributes_), arena.copy<Cell>(cells_).data()};
+  const auto same = [](const auto& list, const auto& known) {
+    return std::equal(list.begin(), list.end(), known.begin(), known.end(), std::equal_to());
+  };
+  if (shape_ == nullptr || !same(attributes_, shape_->columns)) {
+    shape_ = &editor.shape(refs_, attributes_);
+  } else if (!same(refs_, shape_->refs)) {
+    shape_ = &editor.shape_like(*shape_, refs_);
+  }
+  return {shape_, arena.copy<Cell>(cells_).data()};
 }
 
 }  // namespace caliq

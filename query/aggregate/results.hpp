@@ -24,6 +24,7 @@ class RecordBuilder {
 
  private:
   Key key_;
+  const Shape* shape_ = nullptr;  ///< of the record before
   std::vector<const Node*> refs_;
   std::vector<const Attribute*> attributes_;
   std::vector<Cell> cells_;

@@ -138,7 +138,7 @@ std::vector<std::uint32_t> by_position(const Accumulator& positions, std::uint32
     if (const Value position = positions.finish(group, 0)[1])
       placed.emplace_back(position.cell, group);
   }
-  std::sort(placed.begin(), placed.end());
+  if (!std::is_sorted(placed.begin(), placed.end())) std::sort(placed.begin(), placed.end());
   std::vector<std::uint32_t> order(placed.size());
   std::transform(placed.begin(), placed.end(), order.begin(),
                  [](const auto& entry) { return entry.second; });
