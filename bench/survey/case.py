@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from survey.inputs import Inputs
 from timing import LIMIT_SECONDS
+
+from survey.inputs import Inputs
 
 SIZES = {"small": 0.01, "usual": 1.0, "large": 10.0}
 

@@ -5,10 +5,11 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from timing import Command, measure, output_of
+
 from survey import inputs
 from survey.case import Case, Setting, Timing
 from survey.inputs import Maker
-from timing import Command, measure, output_of
 
 T = "time.duration"
 SUMS = f"select sum({T}) group by path format tree"
@@ -21,6 +22,7 @@ SHAPES: dict[str, Maker] = {
     "tiny files": inputs.tiny_files,
     "a trace a rank": inputs.rank_traces,
 }
+KEYS: dict[Maker, str] = {inputs.groups: "cell", inputs.contexts: "task"}
 SHARED_AGGREGATES = [
     "count()",
     *(f"{name}({T})" for name in ("sum", "min", "max", "avg", "variance", "any", "percent_total")),
@@ -92,7 +94,7 @@ class Queries:
 
     def by_shape(self) -> Iterator[Case]:
         for shape, maker in SHAPES.items():
-            key = {inputs.groups: "cell", inputs.contexts: "task"}.get(maker)
+            key = KEYS.get(maker)
             work = {
                 "sums by path": SUMS,
                 "a filter": f"select count() where {T}>1 group by path format table",

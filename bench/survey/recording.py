@@ -7,9 +7,10 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from timing import Command, measure, output_of
+
 from survey.case import Case, Setting, Timing
 from survey.inputs import count
-from timing import Command, measure, output_of
 
 SOURCES = Path(__file__).resolve().parents[1] / "recorder"
 RECIPES = ["", "runtime-report", "runtime-profile", "spot", "loop-report", "event-trace"]
@@ -64,7 +65,7 @@ class Recording:
                 return seconds([*launcher, program, kind, str(regions), "1"], config)
 
             own = time_with(self.setting.caliq, recipe)
-            peer = self.setting.caliper and time_with(self.setting.caliper, recipe)
+            peer = time_with(self.setting.caliper, recipe) if self.setting.caliper else None
             idle = time_with(self.setting.caliq, "") if recipe else own
             return Timing(own, peer, idle + regions * self.two_clock_reads * bool(recipe))
 

@@ -4,8 +4,9 @@ import math
 from html import escape
 from pathlib import Path
 
-from survey.case import Case, Timing
 from timing import Measurement, print_heading, print_row
+
+from survey.case import Case, Timing
 
 Results = dict[Case, dict[str, Timing]]  # by size
 
@@ -48,7 +49,7 @@ def print_table(results: Results, sizes: list[str]) -> None:
 
 
 def write_chart(results: Results, path: Path) -> None:
-    """A dot for each case at its largest size, by its distances from the peer and from the limit."""
+    """A dot for each case at its largest size, by its distances from peer and limit."""
     left, top, width, height = 60, 40, 620, 380
     colours = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000", "#888"]
     dots = {case: largest(timings) for case, timings in results.items()}
@@ -81,5 +82,8 @@ def write_chart(results: Results, path: Path) -> None:
             for case, dot in dots.items()
             if case.interface == interface and dot.speedup
         ]
-    head = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 820 470" font-family="sans-serif" font-size="13">'
+    head = (
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 820 470" '
+        'font-family="sans-serif" font-size="13">'
+    )
     path.write_text("\n".join([head, *parts, "</svg>\n"]))
