@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 import workloads
-from timing import Command, output_of, print_heading, print_row, race
+from timing import Command, existing_path, output_of, print_heading, print_row, race
 from workloads import DURATION, PROFILE_METRIC
 
 BY_PATH = f"select count(),sum({DURATION}),inclusive_sum({DURATION}) group by path format tree"
@@ -232,20 +232,21 @@ PARTS: dict[str, Callable[[Bench], None]] = {
 
 
 def main() -> None:
-    def path(text: str) -> Path:
-        return Path(text).resolve(strict=True)
-
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("bin", type=path, help="the directory of caliq's programs")
+    parser.add_argument("bin", type=existing_path, help="the directory of caliq's programs")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument("--caliper", type=path, help="the directory of Caliper's programs")
-    parser.add_argument("--duckdb", type=path, help="the duckdb program")
-    parser.add_argument("--trace", type=path, help="a text trace to use, not a generated one")
+    parser.add_argument("--caliper", type=existing_path, help="the directory of Caliper's programs")
+    parser.add_argument("--duckdb", type=existing_path, help="the duckdb program")
+    parser.add_argument(
+        "--trace", type=existing_path, help="a text trace to use, not a generated one"
+    )
     parser.add_argument("--region", default="smooth", help="a region in the trace")
     parser.add_argument("--iteration", default="iteration", help="its iteration attribute")
-    parser.add_argument("--mpi-trace", type=path, help="a text trace of one MPI rank")
+    parser.add_argument("--mpi-trace", type=existing_path, help="a text trace of one MPI rank")
     parser.add_argument("--mpi-region", default="main", help="a region in that trace")
-    parser.add_argument("--profiles", type=path, help="a directory of spot profiles to use")
+    parser.add_argument(
+        "--profiles", type=existing_path, help="a directory of spot profiles to use"
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)

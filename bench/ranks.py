@@ -14,7 +14,8 @@ import tempfile
 from pathlib import Path
 
 import workloads
-from timing import Command, output_of, print_heading, print_row
+from programs import build, library_of
+from timing import Command, existing_path, output_of, print_heading, print_row
 from workloads import DURATION
 
 BY_PATH = f"select count(),sum({DURATION}),inclusive_sum({DURATION}) group by path format tree"
@@ -25,10 +26,6 @@ RECIPES = [
     "runtime-report(mpi.message.count,mpi.message.size,output=/dev/null)",
     "event-trace(trace.mpi,output=trace.cali)",
 ]
-
-
-def library_of(prefix: Path) -> Path:
-    return next(prefix.glob("lib*/**/libcaliper.so"))
 
 
 def working_time(prefix: Path, ranks: int, arguments: Command, is_caliq: bool) -> float:
@@ -102,12 +99,9 @@ def messages(caliq: Path, trace: Path) -> None:
 
 def calls(caliq: Path, caliper: Path | None) -> None:
     print_heading("Added to one MPI call", "Recipe", "Caliper", "caliq", "Ratio")
-    source = Path(__file__).resolve().parent / "recorder/mpi_calls.cpp"
 
     def added(prefix: Path) -> list[float]:
-        folder = library_of(prefix).parent
-        flags = [f"-I{prefix}/include", f"-L{folder}", "-lcaliper", f"-Wl,-rpath,{folder}"]
-        output_of(["mpicxx", "-O2", source, *flags, "-o", "calls"])
+        build(prefix, "mpi_calls.cpp", Path("calls"))
         bare, *rest = (
             min(
                 float(output_of(["env", f"CALI_CONFIG={recipe}", "mpirun", "-n", "1", "./calls"]))
@@ -130,15 +124,14 @@ def calls(caliq: Path, caliper: Path | None) -> None:
 
 
 def main() -> None:
-    def path(text: str) -> Path:
-        return Path(text).resolve(strict=True)
-
     parts = ["query", "messages", "calls"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("caliq", type=path)
+    parser.add_argument("caliq", type=existing_path)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--caliper", type=path)
-    parser.add_argument("--trace", type=path, help="a text trace to use, not a generated one")
+    parser.add_argument("--caliper", type=existing_path)
+    parser.add_argument(
+        "--trace", type=existing_path, help="a text trace to use, not a generated one"
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)

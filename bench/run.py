@@ -27,6 +27,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("caliq", type=path, help="the prefix that caliq is installed in")
     parser.add_argument("--caliper", type=path, help="and Caliper, with MPI and Fortran")
+    parser.add_argument("--duckdb", type=path, help="the duckdb program")
     parser.add_argument("--python", type=path, help="an interpreter that has caliq and pandas")
     parser.add_argument("--only", default="", help="a regular expression for the cases to run")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
@@ -41,7 +42,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(options.inputs or scratch)
         inputs = Inputs(Path(), options.caliq / "bin/cali-query")
-        setting = Setting(options.caliq, options.caliper, options.python, inputs, Path(scratch))
+        setting = Setting(
+            options.caliq, options.caliper, options.duckdb, options.python, inputs, Path(scratch)
+        )
         for case in itertools.chain(Queries(setting).all(), Recording(setting).all()):
             if re.search(options.only, str(case)):
                 results[case] = {size: case.time(SIZES[size]) for size in options.sizes}

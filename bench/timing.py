@@ -62,6 +62,11 @@ def measure(command: Command, environment: Mapping[str, str] = os.environ) -> Me
     )
 
 
+def existing_path(text: str) -> Path:
+    """For an argument of a script that changes its directory."""
+    return Path(text).resolve(strict=True)
+
+
 def output_of(command: Command) -> bytes:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
 

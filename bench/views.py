@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import workloads
-from timing import Command, measure, output_of, print_heading, print_row, race
+from timing import Command, existing_path, measure, output_of, print_heading, print_row, race
 
 BY_PATH = "select sum(time) group by path format "
 
@@ -75,16 +75,15 @@ def draw(query: Path, trace: Path) -> None:
 
 
 def main() -> None:
-    def path(text: str) -> Path:
-        return Path(text).resolve(strict=True)
-
     parts = ["read", "export", "draw"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("bin", type=path, help="the directory of caliq's programs")
+    parser.add_argument("bin", type=existing_path, help="the directory of caliq's programs")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--script", type=path, help="Caliper's cali2traceevent.py")
-    parser.add_argument("--simdjson", type=path, help="the program simdjson_rate")
-    parser.add_argument("--trace", type=path, help="a text trace to use, not a generated one")
+    parser.add_argument("--script", type=existing_path, help="Caliper's cali2traceevent.py")
+    parser.add_argument("--simdjson", type=existing_path, help="the program simdjson_rate")
+    parser.add_argument(
+        "--trace", type=existing_path, help="a text trace to use, not a generated one"
+    )
     options = parser.parse_args()
     query, trace = options.bin / "cali-query", Path("trace.cali")
     with tempfile.TemporaryDirectory() as scratch:

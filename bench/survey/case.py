@@ -13,10 +13,11 @@ SIZES = {"small": 0.01, "usual": 1.0, "large": 10.0}
 
 @dataclass(frozen=True)
 class Setting:
-    """Installation prefixes, and a Python that has the package."""
+    """Installation prefixes, the duckdb program, and a Python that has the package."""
 
     caliq: Path
     caliper: Path | None
+    duckdb: Path | None
     python: Path | None
     inputs: Inputs
     scratch: Path
@@ -29,6 +30,7 @@ class Timing:
     own: float
     peer: float | None
     limit: float
+    goal: float = 10  # times as fast as the peer
 
     @property
     def speedup(self) -> float | None:

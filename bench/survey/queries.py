@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from programs import build
 from timing import Command, measure, output_of
 
 from survey import inputs
@@ -143,11 +144,8 @@ class Queries:
         return Case(interface, name, time_it)
 
     def library(self) -> Iterator[Case]:
-        folder = next(self.setting.caliq.glob("lib*/**/libcaliq*.so")).parent
-        source = Path(__file__).resolve().parents[1] / "read_records.cpp"
-        flags = [f"-I{self.setting.caliq}/include", f"-L{folder}", f"-Wl,-rpath,{folder}"]
         program = self.setting.scratch / "read_records"
-        output_of(["c++", "-std=c++20", "-O2", source, *flags, "-lcaliq-format", "-o", program])
+        build(self.setting.caliq, "read_records.cpp", program, "-std=c++20", library="caliq-format")
         yield self.program("C++", "read_file", [program], "cali-stat")
         for encoding in ("text", "compact"):
             name = f"read_file and FileWriter, {encoding}"
@@ -167,6 +165,36 @@ class Queries:
             yield case(f"{shape}, sums to pandas", maker, f"select path,sum({T})", SUMS)
             if maker is not inputs.deep:
                 yield case(f"{shape}, records to pandas", maker, "", "format json")
+
+    def columnar(self, duckdb: Path) -> Iterator[Case]:
+        def case(name: str, maker: Maker, calql: str, sql: str) -> Case:
+            def time_it(scale: float) -> Timing:
+                path = self.setting.inputs.get(maker, scale, ".compact")
+                table = path.with_suffix(".parquet")
+                if not table.exists():
+                    rows = self.setting.scratch / "rows.csv"
+                    output_of([self.bin / "cali-query", path, "-o", rows])
+                    options = "compression zstd, parquet_version v2"
+                    output_of([duckdb, "-c", f"copy (from '{rows}') to '{table}' ({options})"])
+                view = f"with data as (select *, \"{T}\" t from '{table}') "
+                own = measure([self.bin / "cali-query", "-q", f"{calql} format csv", path]).seconds
+                peer = measure([duckdb, "-csv", "-c", view + sql]).seconds
+                return Timing(own, peer, limit_for(path), goal=3)
+
+            return Case("beside DuckDB", name, time_it)
+
+        for name, maker, key, call in [
+            ("long kernel names, sums", inputs.kernels, "path", "sum"),
+            ("long kernel names, medians", inputs.kernels, "path", "median"),
+            ("300 doubles a record, means", inputs.wide, "path", "avg"),
+            ("a group for two records, sums", inputs.groups, "cell", "sum"),
+            ("a trace a rank, maxima", inputs.rank_traces, "step", "max"),
+        ]:
+            sql = f"select {key},{call}(t) from data group by all"
+            yield case(name, maker, f"select {key},{call}({T})", sql)
+        longest = "select path,step,{0} {1} order by {0} desc limit 10"
+        calql, sql = longest.format(T, ""), longest.format("t", "from data")
+        yield case("long kernel names, the ten longest", inputs.kernels, calql, sql)
 
     def ranks(self) -> Iterator[Case]:
         def on_two_ranks(*arguments: str | Path) -> float:
@@ -189,6 +217,8 @@ class Queries:
         yield from self.by_feature()
         yield self.program("cali-stat", "long kernel names", [self.bin / "cali-stat"], "cali-stat")
         yield from self.library()
+        if self.setting.duckdb:
+            yield from self.columnar(self.setting.duckdb)
         if self.setting.python:
             yield from self.python(self.setting.python)
         if (self.bin / "mpi-caliquery").exists() and shutil.which("mpirun"):

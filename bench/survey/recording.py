@@ -7,12 +7,12 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from programs import build
 from timing import Command, measure, output_of
 
 from survey.case import Case, Setting, Timing
 from survey.inputs import count
 
-SOURCES = Path(__file__).resolve().parents[1] / "recorder"
 RECIPES = ["", "runtime-report", "runtime-profile", "spot", "loop-report", "event-trace"]
 MPI_RECIPES = [
     "mpi-report",
@@ -29,13 +29,8 @@ for _ in range(int(sys.argv[1])):
 
 
 @functools.cache
-def built(scratch: Path, prefix: Path, compiler: str, source: str) -> Path:
-    folder = next(prefix.glob("lib*/**/libcaliper.so")).parent
-    program = Path(tempfile.mkdtemp(dir=scratch)) / "program"
-    flags = [f"-I{prefix}/include", f"-I{prefix}/include/caliper/fortran", f"-L{folder}"]
-    flags += ["-lcaliper", f"-Wl,-rpath,{folder}", "-pthread"]
-    output_of([compiler, "-O2", SOURCES / source, *flags, "-o", program])
-    return program
+def built(scratch: Path, prefix: Path, source: str) -> Path:
+    return build(prefix, source, Path(tempfile.mkdtemp(dir=scratch)) / "program")
 
 
 def seconds(command: Command, recipe: str) -> float:
@@ -50,10 +45,10 @@ class Recording:
 
     @functools.cached_property
     def two_clock_reads(self) -> float:
-        program = built(self.setting.scratch, self.setting.caliq, "c++", "regions.cpp")
+        program = built(self.setting.scratch, self.setting.caliq, "regions.cpp")
         return float(output_of([program, "clock", "4000000", "1"]).split()[0]) / 1e9
 
-    def case(self, interface: str, recipe: str, compiler: str, source: str, kind: str) -> Case:
+    def case(self, interface: str, recipe: str, source: str, kind: str) -> Case:
         """The limit is the same program with nothing configured, plus the clock reads."""
 
         def time_it(scale: float) -> Timing:
@@ -61,7 +56,7 @@ class Recording:
 
             def time_with(prefix: Path, config: str) -> float:
                 launcher = ["mpirun", "-n", "1"] if interface == "MPI" else []
-                program = built(self.setting.scratch, prefix, compiler, source)
+                program = built(self.setting.scratch, prefix, source)
                 return seconds([*launcher, program, kind, str(regions), "1"], config)
 
             own = time_with(self.setting.caliq, recipe)
@@ -84,16 +79,14 @@ class Recording:
         has_fortran = any(self.setting.caliq.glob("include/caliper/fortran/*.mod"))
         for recipe in RECIPES:
             is_for_loops = recipe == "loop-report"
-            yield self.case(
-                "C++", recipe, "c++", "regions.cpp", "loop" if is_for_loops else "literal"
-            )
+            yield self.case("C++", recipe, "regions.cpp", "loop" if is_for_loops else "literal")
             if is_for_loops:
                 continue
-            yield self.case("C", recipe, "c++", "regions.cpp", "call")
+            yield self.case("C", recipe, "regions.cpp", "call")
             if has_fortran:
-                yield self.case("Fortran", recipe, "gfortran", "regions.f90", "literal")
+                yield self.case("Fortran", recipe, "regions.f90", "literal")
             if self.setting.python and recipe:
                 yield self.python_case(self.setting.python, recipe)
         if (self.setting.caliq / "bin/mpi-caliquery").exists() and shutil.which("mpicxx"):
             for recipe in MPI_RECIPES:
-                yield self.case("MPI", recipe, "mpicxx", "mpi_calls.cpp", "calls")
+                yield self.case("MPI", recipe, "mpi_calls.cpp", "calls")

@@ -16,12 +16,12 @@ def largest(timings: dict[str, Timing]) -> Timing:
 
 
 def worst_first(results: Results) -> list[Case]:
-    """Furthest from ten times the peer, unless the limit is nearer than that."""
+    """Furthest from the goal, unless the limit is nearer than that."""
 
     def room(case: Case) -> float:
         timing = largest(results[case])
         from_limit = timing.own / timing.limit
-        return min(10 / timing.speedup, from_limit) if timing.speedup else from_limit / 10
+        return min(timing.goal / timing.speedup, from_limit) if timing.speedup else from_limit / 10
 
     return sorted(results, key=room, reverse=True)
 
@@ -71,7 +71,7 @@ def write_chart(results: Results, path: Path) -> None:
     for ratio in (1, 10, 100):
         parts.append(f'<path d="M{x_of(ratio):.0f} {top}v{height}" stroke="#ccc"/>')
         parts.append(text(x_of(ratio), top + height + 18, f"{ratio}x"))
-    parts.append(text(left, top - 16, "Times as fast as Caliper", ""))
+    parts.append(text(left, top - 16, "Times as fast as the peer", ""))
     parts.append(text(left + width / 2, top + height + 40, "Times as long as the limit"))
     for index, interface in enumerate(interfaces):
         fill = f'fill="{colours[index % len(colours)]}"'

@@ -14,7 +14,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-SOURCE = Path(__file__).with_name("regions.cpp")
+from programs import build
+
 RUNS = 3
 MODES = {
     "nothing configured": "",
@@ -41,17 +42,6 @@ class Run:
     seconds: float
     nanoseconds_in_loop: float
     megabytes: float
-
-
-def build(prefix: Path, program: Path, is_fortran: bool) -> Path:
-    library = next(prefix.resolve().glob("lib*/**/libcaliper.so")).parent
-    flags = [f"-I{prefix}/include", f"-L{library}", "-lcaliper", f"-Wl,-rpath,{library}"]
-    compiler, source = os.environ.get("CXX", "c++"), SOURCE
-    if is_fortran:
-        compiler, source = os.environ.get("FC", "gfortran"), SOURCE.with_suffix(".f90")
-        flags.append(f"-I{prefix}/include/caliper/fortran")
-    subprocess.run([compiler, "-O2", "-pthread", source, *flags, "-o", program], check=True)
-    return program
 
 
 def run(program: Path, config: str, kind: str, regions: int, threads: int = 1) -> Run:
@@ -100,13 +90,14 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         directory = Path(name)
-        ours = build(arguments.caliq, directory / "ours", arguments.fortran)
-        peer = build(arguments.caliper, directory / "peer", arguments.fortran)
+        source = "regions.f90" if arguments.fortran else "regions.cpp"
+        ours = build(arguments.caliq, source, directory / "ours")
+        peer = build(arguments.caliper, source, directory / "peer")
         if arguments.fortran:
             return print_costs(ours, peer, FORTRAN_LOOPS)
-        bare = directory / "bare"
-        flags = ["-O2", "-pthread", "-DCALI_DISABLE", f"-I{arguments.caliq}/include"]
-        subprocess.run([os.environ.get("CXX", "c++"), *flags, SOURCE, "-o", bare], check=True)
+        bare = build(
+            arguments.caliq, source, directory / "bare", "-DCALI_DISABLE", "-Wl,--as-needed"
+        )
 
         print(f"Two clock reads: {cost(ours, '', 'clock', 4_000_000, 1):.1f} ns\n")
         print_costs(ours, peer, LOOPS)
