@@ -38,5 +38,6 @@ if(CALIQ_FUZZERS)
   add_subdirectory(fuzz)
 endif()
 
+add_subdirectory(project)
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/format examples/format)
 add_dependencies(caliq_tests write_and_read)
