@@ -31,6 +31,7 @@ add_library(caliq_query STATIC
   frame/draft.cpp
   frame/frame.cpp
   frame/frame_output.cpp
+  frame/packed_frame.cpp
   frame/plain_arrays.cpp
   frame/zeroed_memory.cpp
   functions.cpp

@@ -49,6 +49,12 @@ bool is_part_of(const Input& input, const Status& file) {
 
 }  // namespace
 
+void refuse_compressed_name(const std::string& path) {
+  if (path.ends_with(".gz") || path.ends_with(".zst"))
+    throw Error(path,
+                "the output would not be compressed as this name says; use --compact, or a pipe");
+}
+
 FileOutput::FileOutput(const std::string& path, std::span<const Input> inputs) {
   const bool is_standard = path.empty() || path == "-";
   const std::string name = is_standard ? "stdout" : path;

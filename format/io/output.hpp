@@ -23,6 +23,9 @@ class StringOutput final : public Output {
   std::string text;
 };
 
+/// Throws an Error if the name promises compression, which no output has.
+void refuse_compressed_name(const std::string& path);
+
 /// Standard output, or a file that appears only when it is complete: a regular file is written
 /// under another name and takes its place on `commit`. Devices and pipes are written in place.
 class FileOutput final : public Output {

@@ -17,6 +17,7 @@ ROWS_AT_EACH_END = 10
 COLUMNS_AT_EACH_END = 15
 MOST_CHARACTERS = 80
 GAP = "..."
+CELL_STYLE = "white-space:pre;padding:0.2em 0.5em"
 
 
 class _Grid(NamedTuple):
@@ -131,7 +132,7 @@ def as_html(frame: _native.Frame, view: View) -> str:
 
     def line(tag: str, cells: list[str]) -> str:
         parts = (
-            f'<{tag} style="white-space:pre;text-align:{"right" if is_number else "left"}">'
+            f'<{tag} style="{CELL_STYLE};text-align:{"right" if is_number else "left"}">'
             f"{_escaped(text)}</{tag}>"
             for text, is_number in zip(cells, grid.is_number, strict=True)
         )

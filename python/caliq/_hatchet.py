@@ -40,9 +40,7 @@ def to_hatchet(
     ht = optional_module("hatchet", "llnl-hatchet")
     ensemble = Ensemble(path, native, string_attributes, options)
     if len(ensemble.runs) > 1:
-        raise _native.Error(
-            f"{os.fsdecode(path)}: it holds {len(ensemble.runs)} runs; see to_thicket"
-        )
+        raise _native.Error(f"{path!s}: it holds {len(ensemble.runs)} runs; see to_thicket")
     run = ensemble.runs[0]
     graph, nodes = ensemble.graph(node_ordering)
     titles = ensemble.titles([run])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import numbers
 import os
 import sys
 import warnings
@@ -58,8 +59,8 @@ def reading(**options: Unpack[Options]) -> _native.Reading:
 
 
 def _whole_number(name: str, value: int | None, most: int) -> int:
-    if value is not None and not (hasattr(value, "__index__") and 1 <= value <= most):
-        raise ValueError(f"{name} must be a whole number from 1 to {most}, not {value!r}")
+    if value is not None and not (isinstance(value, numbers.Real) and 1 <= int(value) <= most):
+        raise ValueError(f"{name} must be a number from 1 to {most}, not {value!r}")
     return int(value or 0)
 
 

@@ -29,7 +29,7 @@ def optional_module(name: str, package: str | None = None) -> Any:
 
 
 class Result:
-    """The rows of a query, in memory and in Apache Arrow's layout.
+    """The rows of a query, in memory.
 
     Iterating gives a dict for each row, with None where a value is missing. DuckDB, pyarrow and
     other libraries that take the Arrow C stream interface read a result without a copy, as often

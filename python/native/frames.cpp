@@ -4,7 +4,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
-#include <cstring>
+#include <algorithm>
 
 #include "python/native/gil.hpp"
 #include "python/native/text.hpp"
@@ -34,6 +34,16 @@ nb::list category_list(const Categories& categories) {
   for (std::size_t index = 0; index < categories.size(); ++index)
     texts.append(python_text(categories[index]));
   return texts;
+}
+
+const std::shared_ptr<const Frame>& unpacked(SharedFrame& self) {
+  if (self.unpacked) return self.unpacked;
+  auto frame = std::make_shared<Frame>();
+  {
+    const WithoutGil released;
+    *frame = self.packed->unpack(usable_cores());
+  }
+  return self.unpacked = std::move(frame);
 }
 
 /// Gives the rows as dicts.
@@ -99,7 +109,7 @@ nb::object numpy_array(ZeroedMemory memory, std::size_t rows, nb::dlpack::dtype 
   return nb::cast(nb::ndarray<nb::numpy>(owned->as<char>().data(), {rows}, owner, {}, type));
 }
 
-nb::dlpack::dtype numpy_type(const FrameColumn& column) {
+nb::dlpack::dtype numpy_type(const ColumnHead& column) {
   switch (column.type) {
     case Type::int64: return nb::dtype<std::int64_t>();
     case Type::uint64: return nb::dtype<std::uint64_t>();
@@ -113,7 +123,7 @@ nb::dlpack::dtype numpy_type(const FrameColumn& column) {
 }
 
 nb::list numpy_arrays(const SharedFrame& self) {
-  const Frame& frame = *self.frame;
+  const PackedFrame& frame = *self.packed;
   std::vector<PlainArray> arrays;
   {
     const WithoutGil released;
@@ -121,7 +131,7 @@ nb::list numpy_arrays(const SharedFrame& self) {
   }
   nb::list columns;
   for (std::size_t index = 0; index < arrays.size(); ++index) {
-    const FrameColumn& column = frame.columns[index];
+    const ColumnHead& column = frame.columns[index];
     nb::object beside = nb::none();
     if (column.type == Type::string) {
       beside = category_list(column.categories);
@@ -134,46 +144,66 @@ nb::list numpy_arrays(const SharedFrame& self) {
   return columns;
 }
 
-nb::bytes bytes_in(const ZeroedMemory& memory) {
-  return bytes_of({memory.as<char>().data(), memory.size()});
+template <class T>
+nb::bytes saved_bytes(std::span<T> items) {
+  return nb::bytes(items.data(), items.size_bytes());
 }
 
-ZeroedMemory memory_of(const nb::bytes& bytes) {
+template <class T>
+std::span<const T> saved_items(nb::handle saved) {
+  const auto bytes = nb::cast<nb::bytes>(saved);
+  return {static_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
+
+ZeroedMemory restored_memory(nb::handle saved) {
+  const std::span<const char> bytes = saved_items<char>(saved);
   ZeroedMemory memory(bytes.size());
-  std::memcpy(memory.as<char>().data(), bytes.data(), bytes.size());
+  std::copy(bytes.begin(), bytes.end(), memory.as<char>().begin());
   return memory;
 }
 
+template <class T>
+std::vector<T> restored_list(nb::handle saved) {
+  const std::span<const T> items = saved_items<T>(saved);
+  return {items.begin(), items.end()};
+}
+
+/// Raise it when the state below changes.
+constexpr int pickle_version = 1;
+
 nb::tuple frame_state(const SharedFrame& self) {
-  const Frame& frame = *self.frame;
   nb::list columns;
-  for (const FrameColumn& column : frame.columns) {
+  for (const PackedColumn& column : self.packed->columns) {
     columns.append(nb::make_tuple(column.title, static_cast<int>(column.type), column.is_path,
-                                  bytes_in(column.values), bytes_in(column.validity),
-                                  category_list(column.categories)));
+                                  category_list(column.categories),
+                                  saved_bytes(std::span(column.sources)),
+                                  saved_bytes(std::span(column.shared_cells)),
+                                  saved_bytes(column.own_cells.as<char>()), column.own_bytes));
   }
-  return nb::make_tuple(frame.rows, columns);
+  return nb::make_tuple(pickle_version, saved_bytes(self.packed->row_layouts()), columns);
 }
 
 void restore_frame(SharedFrame& self, const nb::tuple& state) {
-  Frame frame{nb::cast<std::size_t>(state[0]), {}};
-  for (const nb::handle saved : nb::cast<nb::list>(state[1])) {
-    FrameColumn& column = frame.columns.emplace_back();
+  if (nb::cast<int>(state[0]) != pickle_version)
+    throw nb::value_error("this result was pickled by another version of caliq");
+  PackedFrame frame{saved_items<std::uint32_t>(state[1]).size(), restored_memory(state[1]), {}};
+  for (const nb::handle saved : nb::cast<nb::list>(state[2])) {
+    PackedColumn& column = frame.columns.emplace_back();
     column.title = nb::cast<std::string>(saved[0]);
     column.type = static_cast<Type>(nb::cast<int>(saved[1]));
     column.is_path = nb::cast<bool>(saved[2]);
-    column.values = memory_of(nb::cast<nb::bytes>(saved[3]));
-    column.validity = memory_of(nb::cast<nb::bytes>(saved[4]));
-    for (const nb::handle text : saved[5]) column.categories.add(nb::cast<std::string_view>(text));
-    if (column.values.size() != value_bytes(column.type, frame.rows))
-      throw nb::value_error("this result was pickled by another version of caliq");
+    for (const nb::handle text : saved[3]) column.categories.add(nb::cast<std::string_view>(text));
+    column.sources = restored_list<PackedColumn::Source>(saved[4]);
+    column.shared_cells = restored_list<Cell>(saved[5]);
+    column.own_cells = restored_memory(saved[6]);
+    column.own_bytes = nb::cast<std::size_t>(saved[7]);
   }
-  new (&self) SharedFrame{std::make_shared<Frame>(std::move(frame))};
+  new (&self) SharedFrame{std::make_shared<PackedFrame>(std::move(frame))};
 }
 
 nb::list column_descriptions(const SharedFrame& self) {
   nb::list columns;
-  for (const FrameColumn& column : self.frame->columns) {
+  for (const ColumnHead& column : self.packed->columns) {
     const std::string_view type = column.type == Type::none ? "" : name_of(column.type);
     columns.append(nb::make_tuple(column.title, type, column.is_path));
   }
@@ -188,20 +218,19 @@ void bind_frames(nb::module_& module) {
       .def("__next__", &Rows::next);
 
   nb::class_<SharedFrame>(module, "Frame")
-      .def("__len__", [](const SharedFrame& self) { return self.frame->rows; })
+      .def("__len__", [](const SharedFrame& self) { return self.packed->rows; })
       .def("columns", column_descriptions)
-      .def("rows",
-           [](const SharedFrame& self, std::size_t first) { return Rows(self.frame, first); })
-      .def("values", [](const SharedFrame& self,
-                        std::size_t column) { return Rows(self.frame, 0).values(column); })
+      .def("rows", [](SharedFrame& self, std::size_t first) { return Rows(unpacked(self), first); })
+      .def("values", [](SharedFrame& self,
+                        std::size_t column) { return Rows(unpacked(self), 0).values(column); })
       .def("arrays", numpy_arrays)
       .def("arrow_schema",
-           [](const SharedFrame& self) {
-             return arrow_capsule(export_schema(*self.frame), "arrow_schema");
+           [](SharedFrame& self) {
+             return arrow_capsule(export_schema(*unpacked(self)), "arrow_schema");
            })
       .def("arrow_stream",
-           [](const SharedFrame& self) {
-             return arrow_capsule(export_stream(self.frame), "arrow_array_stream");
+           [](SharedFrame& self) {
+             return arrow_capsule(export_stream(unpacked(self)), "arrow_array_stream");
            })
       .def("__getstate__", frame_state)
       .def("__setstate__", restore_frame);

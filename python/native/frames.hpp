@@ -2,13 +2,14 @@
 
 #include <memory>
 
-#include "query/frame/frame.hpp"
+#include "query/frame/packed_frame.hpp"
 
 namespace caliq::python {
 
-/// Python holds a share of a frame, so that Arrow's consumers can hold theirs without the GIL.
 struct SharedFrame {
-  std::shared_ptr<const Frame> frame;
+  std::shared_ptr<const PackedFrame> packed;
+  /// Made when it is first needed. Arrow's consumers hold shares of their own, without the GIL.
+  std::shared_ptr<const Frame> unpacked = nullptr;
 };
 
 }  // namespace caliq::python

@@ -51,6 +51,7 @@ void write_file(const calql::Query& query, const nb::list& paths, const Reading&
   run_work(reading,
            [query, paths = encode_paths(paths), path = encode_path(path)](const ReadOptions& read) {
              std::vector<Input> inputs = find_inputs(paths, read.threads);
+             refuse_compressed_name(path);
              FileOutput output(path, inputs);
              run_query(query, std::move(inputs), output, {read, Subject::records, path});
              stop_if_interrupted(read);
@@ -89,7 +90,7 @@ nb::tuple compare_sides(nb::handle text, const nb::list& old_paths, const nb::li
         verdict.has_regressed =
             compare_runs(query, find_inputs(before, read.threads), find_inputs(after, read.threads),
                          output, {read}, gate);
-        verdict.rows.frame = std::make_shared<Frame>(std::move(output.frame));
+        verdict.rows.packed = std::make_shared<PackedFrame>(std::move(output.frame));
         return verdict;
       });
   return nb::make_tuple(verdict->rows, verdict->has_regressed, verdict->notes);

@@ -3,35 +3,19 @@
 #include <algorithm>
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <numeric>
 
 #include "query/widening.hpp"
 
 namespace caliq {
 namespace {
 
-/// `is_set(row)` gives 0 or 1.
-template <class IsSet>
-ZeroedMemory make_bitmap(std::size_t rows, const IsSet& is_set) {
-  ZeroedMemory bits(bitmap_bytes(rows));
-  std::uint8_t* bytes = bits.as<std::uint8_t>().data();
-  for (std::size_t byte = 0; byte < rows / 8; ++byte) {
-    unsigned eight = 0;
-#pragma GCC unroll 8
-    for (unsigned bit = 0; bit < 8; ++bit) eight |= unsigned{is_set(byte * 8 + bit)} << bit;
-    bytes[byte] = static_cast<std::uint8_t>(eight);
-  }
-  for (std::size_t row = rows / 8 * 8; row < rows; ++row)
-    bytes[row / 8] |= static_cast<std::uint8_t>(is_set(row) << row % 8);
-  return bits;
-}
-
 /// Numbers values as they come, and then their texts in order.
 class CategoryMaker {
  public:
-  /// From 1, since 0 is for no value.
   std::uint32_t number(Value value) {
-    const auto [entry, is_new] = numbers_.try_emplace(
-        {value.type, value.cell}, static_cast<std::uint32_t>(texts_.size() + 1));
+    const auto [entry, is_new] =
+        numbers_.try_emplace({value.type, value.cell}, static_cast<std::uint32_t>(texts_.size()));
     if (is_new) texts_.emplace_back(valid_text(to_string(value)), entry->second);
     return entry->second;
   }
@@ -39,7 +23,7 @@ class CategoryMaker {
   /// Gives the index into `categories` for each number.
   std::vector<std::int32_t> finish(Categories& categories) {
     boost::sort::pdqsort(texts_.begin(), texts_.end());
-    std::vector<std::int32_t> indexes(texts_.size() + 1);
+    std::vector<std::int32_t> indexes(texts_.size());
     for (std::size_t i = 0; i < texts_.size(); ++i) {
       if (i == 0 || texts_[i].first != texts_[i - 1].first) categories.add(texts_[i].first);
       indexes[texts_[i].second] = static_cast<std::int32_t>(categories.size() - 1);
@@ -56,94 +40,81 @@ class ColumnFinisher {
  public:
   ColumnFinisher(DraftColumn draft, std::span<const std::uint32_t> layouts,
                  std::size_t layout_count)
-      : draft_(std::move(draft)),
-        layouts_(layouts),
-        values_(layout_count),
-        is_immediate_(layout_count) {
+      : draft_(std::move(draft)), layouts_(layouts), types_(layout_count, Type::none) {
+    column_.sources.resize(layout_count);
     for (const DraftSource& source : draft_.sources) {
-      values_[source.layout] = source.value;
-      is_immediate_[source.layout] = source.is_immediate ? 1 : 0;
-      has_immediates_ |= source.is_immediate;
-      has_nodes_ |= !source.is_immediate;
+      column_.sources[source.layout] =
+          source.is_immediate ? PackedColumn::own : PackedColumn::shared;
+      types_[source.layout] = source.value.type;
       is_mixed_ |= source.value.type != draft_.sources.front().value.type;
+      if (source.is_immediate) continue;
+      column_.shared_cells.resize(layout_count);
+      column_.shared_cells[source.layout] = source.value.cell;
     }
   }
 
-  FrameColumn finish() {
-    FrameColumn column;
-    if (draft_.sources.empty()) return column;
-    column.type = frame_type(is_mixed_ ? widest_type() : draft_.sources.front().value.type);
-    if (draft_.sources.size() < values_.size()) {
-      std::vector<std::uint8_t> has_value(values_.size());
-      for (const DraftSource& source : draft_.sources) has_value[source.layout] = 1;
-      column.validity =
-          make_bitmap(layouts_.size(), [layouts = layouts_.data(), has = has_value.data()](
-                                           std::size_t row) { return has[layouts[row]]; });
+  PackedColumn finish() {
+    if (!draft_.sources.empty()) column_.type = frame_type(widest_type());
+    if (column_.type == Type::string) {
+      CategoryMaker maker;
+      change_cells([&](Value value) { return maker.number(value); });
+      const std::vector<std::int32_t> indexes = maker.finish(column_.categories);
+      change_cells([&](Value number) { return indexes[number.cell]; });
+    } else if (is_mixed_) {
+      change_cells([&](Value value) { return widen_number(value, column_.type).cell; });
     }
-    if (column.type == Type::string) {
-      column.values = texts(column);
-    } else if (column.type == Type::boolean) {
-      column.values =
-          make_bitmap(layouts_.size(), [&](std::size_t row) { return value(row).cell != 0; });
-    } else {
-      column.values = numbers(column.type);
-    }
-    return column;
+    narrow();
+    return std::move(column_);
   }
 
  private:
-  [[nodiscard]] Value value(std::size_t row) const {
-    const Value shared = values_[layouts_[row]];
-    return is_immediate_[layouts_[row]] != 0 ? Value{shared.type, draft_.cells.as<Cell>()[row]}
-                                             : shared;
+  /// Replaces each value by `change(value)`.
+  template <class Change>
+  void change_cells(const Change& change) {
+    for (const DraftSource& source : draft_.sources) {
+      if (source.is_immediate) continue;
+      Cell& cell = column_.shared_cells[source.layout];
+      cell = change(Value{source.value.type, cell});
+    }
+    const std::span<Cell> cells = draft_.cells.as<Cell>();
+    for (std::size_t row = 0, index = 0; index < draft_.count; ++row) {
+      if (column_.sources[layouts_[row]] != PackedColumn::own) continue;
+      cells[index] = change(Value{types_[layouts_[row]], cells[index]});
+      ++index;
+    }
   }
 
-  [[nodiscard]] Type widest_type() const {
+  Type widest_type() {
+    if (!is_mixed_) return draft_.sources.front().value.type;
     Widening widening;
-    for (std::size_t row = 0; row < layouts_.size(); ++row) widening.add(value(row));
+    change_cells([&](Value value) {
+      widening.add(value);
+      return value.cell;
+    });
     return widening.type();
   }
 
-  ZeroedMemory numbers(Type type) {
-    draft_.cells.resize(layouts_.size() * sizeof(Cell));
-    if (has_nodes_ || is_mixed_) {
-      const std::span<Cell> cells = draft_.cells.as<Cell>();
-      for (std::size_t row = 0; row < cells.size(); ++row) {
-        if (const Value own = value(row)) cells[row] = widen_number(own, type).cell;
-      }
+  void narrow() {
+    const std::span<const Cell> cells = draft_.cells.as<Cell>().first(draft_.count);
+    const Cell all_bits = std::reduce(cells.begin(), cells.end(), Cell{1}, std::bit_or());
+    column_.own_bytes = std::bit_ceil((static_cast<std::size_t>(std::bit_width(all_bits)) + 7) / 8);
+    const std::size_t bytes = cells.size() * column_.own_bytes;
+    if (column_.own_bytes == sizeof(Cell)) {
+      column_.own_cells = std::move(draft_.cells);
+      return column_.own_cells.resize(bytes);
     }
-    return std::move(draft_.cells);
-  }
-
-  ZeroedMemory texts(FrameColumn& column) const {
-    CategoryMaker maker;
-    ZeroedMemory memory = column.room(layouts_.size(), sizeof(std::int32_t));
-    const std::span<std::uint32_t> codes = memory.as<std::uint32_t>();
-    std::vector<std::uint32_t> by_layout(values_.size());
-    for (const DraftSource& source : draft_.sources) {
-      if (!source.is_immediate) by_layout[source.layout] = maker.number(source.value);
-    }
-    for (std::size_t row = 0; has_immediates_ && row < codes.size(); ++row) {
-      const std::uint32_t layout = layouts_[row];
-      codes[row] = is_immediate_[layout] != 0 ? maker.number(value(row)) : by_layout[layout];
-    }
-    const std::vector<std::int32_t> indexes = maker.finish(column.categories);
-    for (std::uint32_t& number : has_immediates_ ? codes : by_layout) number = indexes[number];
-    for (std::size_t first = 0; !has_immediates_ && first < codes.size(); first += 64) {
-      if (column.validity_word(first) == 0) continue;
-      const std::size_t end = std::min(first + 64, codes.size());
-      for (std::size_t row = first; row < end; ++row) codes[row] = by_layout[layouts_[row]];
-    }
-    return memory;
+    column_.own_cells = ZeroedMemory(bytes);
+    with_unsigned(column_.own_bytes, [&]<class To>(To) {
+      std::transform(cells.begin(), cells.end(), column_.own_cells.as<To>().begin(),
+                     [](Cell cell) { return static_cast<To>(cell); });
+    });
   }
 
   DraftColumn draft_;
   std::span<const std::uint32_t> layouts_;
-  std::vector<Value> values_;  ///< by layout
-  std::vector<std::uint8_t> is_immediate_;
-  bool has_immediates_ = false;
-  bool has_nodes_ = false;
+  std::vector<Type> types_;  ///< by layout
   bool is_mixed_ = false;
+  PackedColumn column_;
 };
 
 }  // namespace
@@ -153,8 +124,8 @@ Type frame_type(Type type) {
   return is_text(type) || type == Type::type ? Type::string : type;
 }
 
-FrameColumn finish_column(DraftColumn draft, std::span<const std::uint32_t> layouts,
-                          std::size_t layout_count) {
+PackedColumn finish_column(DraftColumn draft, std::span<const std::uint32_t> layouts,
+                           std::size_t layout_count) {
   return ColumnFinisher(std::move(draft), layouts, layout_count).finish();
 }
 

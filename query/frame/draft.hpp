@@ -1,12 +1,11 @@
 #pragma once
 
-// A frame while its rows arrive. Only immediate values are stored for each row. Node values, types
-// and what is missing follow from the row's layout, and are spelled out once all rows are there.
+// A column while its rows arrive: its values still have the types of their attributes.
 
 #include <span>
 #include <vector>
 
-#include "query/frame/frame.hpp"
+#include "query/frame/packed_frame.hpp"
 
 namespace caliq {
 
@@ -20,12 +19,13 @@ struct DraftSource {
 /// Its text is interned in a catalog.
 struct DraftColumn {
   std::vector<DraftSource> sources;
-  ZeroedMemory cells;  ///< one for each row, if any source is immediate
+  ZeroedMemory cells;  ///< of the rows where it is immediate
+  std::size_t count = 0;
 };
 
 /// Gives the column one type that holds all its values. `layouts` has the layout of each row.
-FrameColumn finish_column(DraftColumn draft, std::span<const std::uint32_t> layouts,
-                          std::size_t layout_count);
+PackedColumn finish_column(DraftColumn draft, std::span<const std::uint32_t> layouts,
+                           std::size_t layout_count);
 
 /// The type in a frame of values of this type.
 Type frame_type(Type type);

@@ -17,12 +17,6 @@ void Categories::add(std::string_view text) {
   offsets.push_back(static_cast<std::int32_t>(bytes.size()));
 }
 
-ZeroedMemory FrameColumn::room(std::size_t rows, std::size_t bytes) const {
-  const std::span<const std::uint64_t> words = validity.as<std::uint64_t>();
-  const bool is_sparse = 2 * std::count(words.begin(), words.end(), 0) > std::ssize(words);
-  return is_sparse ? ZeroedMemory(rows * bytes) : ZeroedMemory::populated(rows * bytes);
-}
-
 std::string valid_text(std::string_view text) {
   if (std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; }))
     return std::string(text);

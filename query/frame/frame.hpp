@@ -26,17 +26,20 @@ struct Categories {
   }
 };
 
-struct FrameColumn {
+struct ColumnHead {
   std::string title;
   /// One of int64, uint64, real, boolean and string; or none, if nothing is known of it.
   Type type = Type::none;
   bool is_path = false;
+  Categories categories;
+};
+
+struct FrameColumn : ColumnHead {
   /// A cell for each number, a bit for each boolean, an int32 index into `categories` for each
   /// text. Zero where the value is missing.
   ZeroedMemory values;
   /// A bit for each row that has a value; empty if all do, or if the type is none.
   ZeroedMemory validity;
-  Categories categories;
 
   [[nodiscard]] static bool bit(const ZeroedMemory& bits, std::size_t row) {
     return (bits.as<std::uint8_t>()[row / 8] >> row % 8 & 1) != 0;
@@ -46,9 +49,6 @@ struct FrameColumn {
   [[nodiscard]] std::uint64_t validity_word(std::size_t first) const {
     return validity.size() == 0 ? ~std::uint64_t{0} : validity.as<std::uint64_t>()[first / 64];
   }
-
-  /// Zeroed room for `bytes` in each row. Where values are rare, most of it is never touched.
-  [[nodiscard]] ZeroedMemory room(std::size_t rows, std::size_t bytes) const;
 
   [[nodiscard]] bool has_value(std::size_t row) const {
     return type != Type::none && (validity.size() == 0 || bit(validity, row));

@@ -18,7 +18,7 @@ namespace {
 /// Threads claim their rows in order, and then fill them side by side.
 class FrameFormatter final : public Formatter {
  public:
-  FrameFormatter(const FormatContext& context, Frame& frame)
+  FrameFormatter(const FormatContext& context, PackedFrame& frame)
       : job_(context.job), selection_(context.selection), frame_(frame) {}
 
   std::unique_ptr<Printer> printer() override { return std::make_unique<RowWriter>(*this); }
@@ -31,14 +31,11 @@ class FrameFormatter final : public Formatter {
     if (selection_.shows_all)
       std::stable_partition(order.begin(), order.end(), [&](auto i) { return shown[i].is_path; });
 
-    frame_.rows = rows_;
+    frame_.layouts.resize(frame_.rows * sizeof(std::uint32_t));
     frame_.columns.resize(shown.size());
-    const auto layouts = row_layouts_.as<const std::uint32_t>().first(rows_);
-    run_indexed_tasks(rows_ > Slicing::slice_records ? job_.threads : 1, shown.size(), [&] {
-      return [&](std::size_t index, Turn&) {
-        frame_.columns[index] =
-            finish_column(std::move(drafts_[order[index]]), layouts, layout_count_);
-      };
+    frame_.for_each_column(job_.threads, [&](std::size_t index) {
+      frame_.columns[index] =
+          finish_column(std::move(drafts_[order[index]]), frame_.row_layouts(), layout_count_);
     });
 
     std::vector<Shown> ordered;
@@ -67,6 +64,7 @@ class FrameFormatter final : public Formatter {
     bool is_known = false;
     bool has_values = false;  ///< if not, its records are left out
     std::span<Copy> copies;
+    std::size_t rows = 0;  ///< in the slice that is being written
   };
 
   /// A value of a layout that has no number yet.
@@ -78,26 +76,35 @@ class FrameFormatter final : public Formatter {
     Layout::Copy* copy;
   };
 
+  /// Where a slice goes: its first row, and its first cell in each column.
+  struct Claim {
+    std::size_t row = 0;
+    std::vector<std::size_t> cells;
+  };
+
   class RowWriter final : public Printer {
    public:
     explicit RowWriter(FrameFormatter& owner) : owner_(owner) {}
 
     void print(const Slice& slice, Turn& turn) override {
-      std::size_t count = 0;
       of_records_.resize(slice.records.size());
+      used_.clear();
       for (std::size_t i = 0; i < slice.records.size(); ++i) {
         const Shape& shape = *slice.records[i].shape;
         Layout*& layout = layouts_[shape.id];
         if (layout == nullptr) layout = describe(shape);
         of_records_[i] = layout;
-        count += layout->has_values ? 1 : 0;
+        if (layout->has_values && layout->rows++ == 0) used_.push_back(layout);
       }
-      if (count == 0) return;
-      std::size_t row = 0;
-      turn.in_order(Gate::commit, [&] { row = owner_.claim(count, pending_); });
+      if (used_.empty()) return;
+      Claim claim;
+      turn.in_order(Gate::commit, [&] {
+        owner_.number(pending_);
+        claim = owner_.claim(used_);
+      });
       pending_.clear();
       const std::shared_lock lock(owner_.growth_);
-      write(slice.records, row);
+      write(slice.records, claim);
     }
 
    private:
@@ -127,20 +134,19 @@ class FrameFormatter final : public Formatter {
       return layout;
     }
 
-    void write(std::span<const Record> records, std::size_t row) {
-      columns_.clear();
-      for (const DraftColumn& draft : owner_.drafts_)
-        columns_.push_back(draft.cells.as<Cell>().data());
-      std::uint32_t* numbers = owner_.row_layouts_.as<std::uint32_t>().data();
+    void write(std::span<const Record> records, const Claim& claim) {
+      next_cells_.clear();
+      for (std::size_t column = 0; column < claim.cells.size(); ++column)
+        next_cells_.push_back(owner_.drafts_[column].cells.as<Cell>().data() + claim.cells[column]);
+      std::uint32_t* numbers = owner_.frame_.layouts.as<std::uint32_t>().data() + claim.row;
       for (std::size_t i = 0; i < records.size(); ++i) {
         const Layout& layout = *of_records_[i];
         if (!layout.has_values) continue;
-        numbers[row] = layout.number;
+        *numbers++ = layout.number;
         for (const Layout::Copy& copy : layout.copies) {
           const Cell cell = records[i].cells[copy.slot];
-          columns_[copy.column][row] = copy.is_text ? intern(text_of(cell)) : cell;
+          *next_cells_[copy.column]++ = copy.is_text ? intern(text_of(cell)) : cell;
         }
-        ++row;
       }
     }
 
@@ -157,34 +163,42 @@ class FrameFormatter final : public Formatter {
     InternTable<Cell> texts_;
     std::vector<const Layout*> of_records_;
     std::vector<Pending> pending_;
-    std::vector<Cell*> columns_;
+    std::vector<Layout*> used_;
+    std::vector<Cell*> next_cells_;  ///< by column
   };
 
-  /// In order. Numbers the new layouts, makes room for `count` more rows, and gives the first.
-  std::size_t claim(std::size_t count, std::span<const Pending> pending) {
-    const std::size_t first = std::exchange(rows_, rows_ + count);
-    if (pending.empty() && rows_ <= capacity_) return first;
-    const std::lock_guard lock(growth_);
-    if (rows_ > capacity_) grow();
+  /// In order.
+  void number(std::span<const Pending> pending) {
     for (const Pending& entry : pending) {
       if (!std::exchange(entry.layout->is_known, true)) entry.layout->number = layout_count_++;
       const std::size_t column = selection_.shows_all ? column_for(entry.shown) : entry.column;
-      if (column >= drafts_.size()) drafts_.resize(column + 1);
+      if (column >= drafts_.size()) {
+        const std::lock_guard lock(growth_);
+        drafts_.resize(column + 1);
+      }
       drafts_[column].sources.emplace_back(entry.source).layout = entry.layout->number;
-      if (entry.copy == nullptr) continue;
-      entry.copy->column = column;
-      drafts_[column].cells.resize(capacity_ * sizeof(Cell));
+      if (entry.copy != nullptr) entry.copy->column = column;
     }
-    return first;
+  }
+
+  /// In order. Makes room for the rows of these layouts.
+  Claim claim(std::span<Layout* const> layouts) {
+    Claim claim{frame_.rows, {}};
+    for (const DraftColumn& draft : drafts_) claim.cells.push_back(draft.count);
+    for (Layout* layout : layouts) {
+      for (const Layout::Copy& copy : layout->copies) drafts_[copy.column].count += layout->rows;
+      frame_.rows += std::exchange(layout->rows, 0);
+    }
+    make_room(frame_.layouts, frame_.rows * sizeof(std::uint32_t));
+    for (DraftColumn& draft : drafts_) make_room(draft.cells, draft.count * sizeof(Cell));
+    return claim;
   }
 
   /// Pages cost nothing until they are written, so the steps are large.
-  void grow() {
-    capacity_ = capacity_ == 0 ? rows_ : std::bit_ceil(2 * rows_);
-    row_layouts_.resize(capacity_ * sizeof(std::uint32_t));
-    for (DraftColumn& draft : drafts_) {
-      if (draft.cells.size() > 0) draft.cells.resize(capacity_ * sizeof(Cell));
-    }
+  void make_room(ZeroedMemory& memory, std::size_t bytes) {
+    if (bytes <= memory.size()) return;
+    const std::lock_guard lock(growth_);
+    memory.resize(memory.size() == 0 ? bytes : std::bit_ceil(2 * bytes));
   }
 
   std::size_t column_for(const Shown& shown) {
@@ -195,31 +209,26 @@ class FrameFormatter final : public Formatter {
 
   /// A column without values still has the type that the inputs declare.
   void type_empty_columns(const std::vector<Shown>& shown) {
-    const auto is_empty = [](const FrameColumn& column) { return column.type == Type::none; };
+    const auto is_empty = [](const ColumnHead& column) { return column.type == Type::none; };
     if (std::none_of(frame_.columns.begin(), frame_.columns.end(), is_empty)) return;
     const std::vector<const Attribute*> attributes = job_.catalog.edit().attributes();
     for (std::size_t index = 0; index < shown.size(); ++index) {
-      FrameColumn& column = frame_.columns[index];
+      ColumnHead& column = frame_.columns[index];
       if (!is_empty(column)) continue;
       const auto found = std::find_if(attributes.begin(), attributes.end(), [&](const auto* each) {
         return each->answers_to(shown[index].name);
       });
       if (!column.is_path && found == attributes.end()) continue;
       column.type = column.is_path ? Type::string : frame_type((*found)->type);
-      column.values.resize(value_bytes(column.type, rows_));
-      column.validity.resize(bitmap_bytes(rows_));
     }
   }
 
   const Job& job_;
   const Selection& selection_;
-  Frame& frame_;
+  PackedFrame& frame_;
 
   std::shared_mutex growth_;  ///< shared while rows are written, since growing moves the memory
-  std::size_t rows_ = 0;
-  std::size_t capacity_ = 0;
   std::uint32_t layout_count_ = 0;
-  ZeroedMemory row_layouts_;
   std::vector<DraftColumn> drafts_;
   std::vector<Shown> seen_;  ///< under `*`
   boost::unordered_flat_map<Cell, std::size_t> by_name_;

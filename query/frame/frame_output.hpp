@@ -1,7 +1,7 @@
 #pragma once
 
 #include "calql/ast.hpp"
-#include "query/frame/frame.hpp"
+#include "query/frame/packed_frame.hpp"
 #include "query/output/formatter.hpp"
 
 namespace caliq {
@@ -12,7 +12,7 @@ class FrameOutput final : public RecordOutput {
  public:
   std::unique_ptr<Formatter> formatter(const FormatContext& context) override;
 
-  Frame frame;
+  PackedFrame frame;
 };
 
 /// The query without its FORMAT, but with the columns that this implies, such as a tree's path.

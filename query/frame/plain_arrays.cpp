@@ -4,8 +4,6 @@
 #include <array>
 #include <limits>
 
-#include "query/exec/stage.hpp"
-
 namespace caliq {
 namespace {
 
@@ -20,8 +18,7 @@ constexpr auto spread_bits = [] {
 
 /// A byte for each bit, which is 1 where the bit is `wanted`. All 0 without a bitmap.
 ZeroedMemory bytes_where(const ZeroedMemory& bitmap, bool wanted, std::size_t rows) {
-  if (bitmap.size() == 0) return ZeroedMemory(rows);
-  ZeroedMemory bytes = ZeroedMemory::populated(8 * bitmap_bytes(rows));
+  ZeroedMemory bytes(8 * bitmap_bytes(rows));
   auto* out = bytes.as<std::array<std::uint8_t, 8>>().data();
   const std::uint8_t flip = wanted ? 0 : 0xff;
   for (const std::uint8_t byte : bitmap.as<std::uint8_t>()) *out++ = spread_bits[byte ^ flip];
@@ -30,7 +27,7 @@ ZeroedMemory bytes_where(const ZeroedMemory& bitmap, bool wanted, std::size_t ro
 
 template <class To, class From>
 ZeroedMemory with_stand_in(const FrameColumn& column, To missing, std::size_t rows) {
-  ZeroedMemory memory = ZeroedMemory::populated(rows * sizeof(To));
+  ZeroedMemory memory(rows * sizeof(To));
   To* __restrict out = memory.as<To>().data();
   const From* in = column.values.as<From>().data();
   for (std::size_t first = 0; first < rows; first += 64) {
@@ -49,16 +46,6 @@ ZeroedMemory with_stand_in(const FrameColumn& column, To missing, std::size_t ro
   return memory;
 }
 
-ZeroedMemory plain_integers(const FrameColumn& column, std::size_t rows) {
-  ZeroedMemory memory = column.room(rows, sizeof(Cell));
-  for (std::size_t first = 0; first < rows; first += 64) {
-    if (column.validity_word(first) == 0) continue;
-    std::copy_n(&column.values.as<Cell>()[first], std::min<std::size_t>(64, rows - first),
-                &memory.as<Cell>()[first]);
-  }
-  return memory;
-}
-
 ZeroedMemory plain_codes(const FrameColumn& column, std::size_t rows) {
   switch (code_bytes(column.categories.size())) {
     case 1: return with_stand_in<std::int8_t, std::int32_t>(column, -1, rows);
@@ -67,7 +54,7 @@ ZeroedMemory plain_codes(const FrameColumn& column, std::size_t rows) {
   }
 }
 
-PlainArray plain_array(const FrameColumn& column, std::size_t rows) {
+PlainArray plain_array(FrameColumn column, std::size_t rows) {
   constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
   if (column.type == Type::string) return {plain_codes(column, rows), {}};
   if (column.type == Type::real)
@@ -78,18 +65,16 @@ PlainArray plain_array(const FrameColumn& column, std::size_t rows) {
     return {std::move(memory), {}};
   }
   return {column.type == Type::boolean ? bytes_where(column.values, true, rows)
-                                       : plain_integers(column, rows),
+                                       : std::move(column.values),
           bytes_where(column.validity, false, rows)};
 }
 
 }  // namespace
 
-std::vector<PlainArray> plain_arrays(const Frame& frame, unsigned threads) {
+std::vector<PlainArray> plain_arrays(const PackedFrame& frame, unsigned threads) {
   std::vector<PlainArray> arrays(frame.columns.size());
-  run_indexed_tasks(frame.rows > Slicing::slice_records ? threads : 1, arrays.size(), [&] {
-    return [&](std::size_t index, Turn&) {
-      arrays[index] = plain_array(frame.columns[index], frame.rows);
-    };
+  frame.for_each_column(threads, [&](std::size_t index) {
+    arrays[index] = plain_array(frame.unpack(frame.columns[index]), frame.rows);
   });
   return arrays;
 }

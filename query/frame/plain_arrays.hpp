@@ -1,10 +1,10 @@
 #pragma once
 
-// Copies of a frame's columns without bitmaps, as NumPy and pandas hold them.
+// A frame's columns without bitmaps, as NumPy and pandas hold them.
 
 #include <vector>
 
-#include "query/frame/frame.hpp"
+#include "query/frame/packed_frame.hpp"
 
 namespace caliq {
 
@@ -20,6 +20,6 @@ constexpr std::size_t code_bytes(std::size_t categories) {
   return categories < INT8_MAX ? 1 : categories < INT16_MAX ? 2 : 4;
 }
 
-std::vector<PlainArray> plain_arrays(const Frame& frame, unsigned threads);
+std::vector<PlainArray> plain_arrays(const PackedFrame& frame, unsigned threads);
 
 }  // namespace caliq

@@ -21,26 +21,19 @@ void* checked_mapping(void* address) {
   return address;
 }
 
-void* allocate_zeros(std::size_t bytes, int flags = 0) {
+void* allocate_zeros(std::size_t bytes) {
   if (!is_mapped(bytes)) {
     void* memory = std::calloc(bytes + 1, 1);
     return memory != nullptr ? memory : throw std::bad_alloc();
   }
   return checked_mapping(
-      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0));
+      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
 }
 
 }  // namespace
 
 ZeroedMemory::~ZeroedMemory() {
   is_mapped(size_) ? void(munmap(data_, size_)) : std::free(data_);
-}
-
-ZeroedMemory ZeroedMemory::populated(std::size_t bytes) {
-  ZeroedMemory memory;
-  memory.data_ = allocate_zeros(bytes, MAP_POPULATE);
-  memory.size_ = bytes;
-  return memory;
 }
 
 void ZeroedMemory::resize(std::size_t bytes) {

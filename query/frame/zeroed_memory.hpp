@@ -21,9 +21,6 @@ class ZeroedMemory {
   }
   ~ZeroedMemory();
 
-  /// For memory that will all be written: one call in place of a fault for each page.
-  static ZeroedMemory populated(std::size_t bytes);
-
   /// Keeps what fits, and may move it. Do not grow again what has shrunk.
   void resize(std::size_t bytes);
 

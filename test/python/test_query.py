@@ -117,6 +117,8 @@ def test_text_and_files_are_those_of_the_tool():
     caliq.Query("").write("examples/runs", "ours.svg")
     run("cali-query", "examples/runs", "-o", "tools.svg")
     assert Path("ours.svg").read_bytes() == Path("tools.svg").read_bytes()
+    with pytest.raises(caliq.Error, match="would not be compressed"):
+        query.write("examples/runs", "tree.gz")
 
 
 def test_runs():

@@ -144,9 +144,7 @@ std::vector<Input> Tool::inputs() const {
 }
 
 Output& Tool::open_output(std::span<const Input> inputs) {
-  if (output_path_.ends_with(".gz") || output_path_.ends_with(".zst"))
-    throw Error(output_path_,
-                "the output would not be compressed as this name says; use --compact, or a pipe");
+  refuse_compressed_name(output_path_);
   output_ = std::make_unique<FileOutput>(output_path_, inputs);
   if (!output_->draft_path().empty()) remove_on_signal(output_->draft_path());
   if (!output_->is_terminal()) return *output_;
