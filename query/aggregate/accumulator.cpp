@@ -149,7 +149,10 @@ struct Extreme {
       while (begin + 1 < end && std::isnan(at(begin))) ++begin;
       auto best = at(begin);
       for (std::uint32_t i = begin + 1; i < end; ++i) best = Better()(at(i), best) ? at(i) : best;
-      merge({{column.type, std::bit_cast<Cell>(best)}});
+      const auto known = std::bit_cast<decltype(best)>(value.cell);
+      if (value.type != column.type || std::isnan(known))
+        return merge({{column.type, std::bit_cast<Cell>(best)}});
+      value.cell = std::bit_cast<Cell>(Better()(best, known) ? best : known);
     });
   }
 

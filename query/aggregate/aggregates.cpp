@@ -102,7 +102,7 @@ std::span<const Aggregate> aggregates() {
       {{"ratio", "x, y[, k]", 2, 2, Factor::optional, "k * sum(x) / sum(y)"},
        "ratio#", {{&sum, 0, false, {"sr.sum#"}}, {&sum, 1, false, {"sr.sum#"}}}, ratio},
       {of_x("percent_total", "sum(x) as a percentage of the sum over all groups"),
-       "percent_total#", {{&sum, 0, false, {"pct.sum#"}}}, percentage<0>},
+       "percent_total#", {{&sum, 0, false, {"pct.sum#"}}}, percentage<0>, false, 1, true},
       {of_x("inclusive_sum", "sum, over a path and all below it"),
        "inclusive#", {{&sum, 0, true}}, first_part},
       {of_x("inclusive_min", "min, likewise"),
@@ -114,7 +114,8 @@ std::span<const Aggregate> aggregates() {
       {{"inclusive_ratio", "x, y[, k]", 2, 2, Factor::optional, "ratio, likewise"},
        "iratio#", {{&sum, 0, true, {"isr.sum#"}}, {&sum, 1, true, {"isr.sum#"}}}, ratio},
       {of_x("inclusive_percent_total", "percent_total, likewise"),
-       "ipercent_total#", {{&sum, 0, false, {"ipct.sum#"}}, {&sum, 0, true}}, percentage<1>},
+       "ipercent_total#", {{&sum, 0, false, {"ipct.sum#"}}, {&sum, 0, true}},
+       percentage<1>, false, 1, true},
   };
   // clang-format on
   return table;

@@ -44,6 +44,7 @@ struct Aggregate {
   Value (*finish)(const Measured& measured);
   bool helpers_follow_result = false;
   double default_factor = 1;
+  bool needs_total = false;
 };
 
 std::span<const Aggregate> aggregates();

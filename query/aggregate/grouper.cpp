@@ -72,6 +72,7 @@ std::span<const Stretch> Grouper::group(Batch& batch, const Segment& segment, Gr
 /// looked up only where it does.
 void Grouper::group_by_values(const Segment& segment, std::span<const std::uint32_t> slots,
                               Groups& groups) {
+  constexpr std::size_t most_words_at_hand = 4096;
   next_changes_.assign(slots.size(), 0);
   for (std::uint32_t begin = 0, end = 0; begin < segment.size; begin = end) {
     end = segment.size;
@@ -88,7 +89,13 @@ void Grouper::group_by_values(const Segment& segment, std::span<const std::uint3
       const bool is_string = is_text(segment.shape->columns[slots[entry]]->type);
       key_.set_cell(entry, is_string ? intern_text(cell) : cell);
     }
-    stretches_.push_back({begin, end, groups.find_or_add(key_.words())});
+    stretches_.push_back({begin, end, 0});
+    for (const std::uint64_t word : key_.words()) keys_at_hand_.push_back(word);
+    if (keys_at_hand_.size() >= most_words_at_hand || end == segment.size) {
+      const std::size_t count = keys_at_hand_.size() / key_.words().size();
+      groups.find_or_add(keys_at_hand_, std::span(stretches_).last(count));
+      keys_at_hand_.clear();
+    }
   }
 }
 

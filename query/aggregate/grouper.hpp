@@ -40,6 +40,7 @@ class Grouper {
   InternTable<Cell> texts_;  ///< in front of the catalog, which needs a lock
   Key key_;
   std::vector<Stretch> stretches_;
+  std::vector<std::uint64_t> keys_at_hand_;  ///< of the last stretches, not yet looked up
   std::vector<std::uint32_t> next_changes_;  ///< for each key column: where its value next differs
 };
 

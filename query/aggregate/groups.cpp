@@ -35,8 +35,9 @@ Accumulator& Groups::made(std::size_t slot) {
   return *accumulators_[slot];
 }
 
-std::uint32_t Groups::find_or_add(std::span<const std::uint64_t> wanted) {
-  const std::uint32_t found = index_.intern(hash_of(wanted), [&](std::uint32_t group) {
+[[gnu::always_inline]] inline std::uint32_t Groups::find_or_add(
+    std::span<const std::uint64_t> wanted, std::uint32_t hash) {
+  const std::uint32_t found = index_.intern(hash, [&](std::uint32_t group) {
     const std::span<const std::uint64_t> known = key(group);
     return std::equal(wanted.begin(), wanted.end(), known.begin(), known.end(), std::equal_to());
   });
@@ -45,6 +46,35 @@ std::uint32_t Groups::find_or_add(std::span<const std::uint64_t> wanted) {
     starts_.push_back(words_.size());
   }
   return found;
+}
+
+template <class KeyAt, class Found>
+void Groups::find_or_add_each(std::uint32_t count, const KeyAt& key_at, const Found& found) {
+  hashes_.resize(count);
+  for (std::uint32_t i = 0; i < count; ++i) hashes_[i] = hash_of(key_at(i));
+  // A look-up reads a slot, then a start, then a key. Each is fetched some look-ups ahead.
+  constexpr std::uint32_t ahead = 8;
+  constexpr std::uint32_t groups_in_cache = 4096;
+  for (std::uint32_t i = 0; i < count; ++i) {
+    if (i + 3 * ahead < count && size() > groups_in_cache) {
+      index_.prefetch(hashes_[i + 3 * ahead]);
+      __builtin_prefetch(&starts_[index_.guess(hashes_[i + 2 * ahead])]);
+      __builtin_prefetch(words_.data() + starts_[index_.guess(hashes_[i + ahead])]);
+    }
+    found(i, find_or_add(key_at(i), hashes_[i]));
+  }
+}
+
+std::uint32_t Groups::find_or_add(std::span<const std::uint64_t> wanted) {
+  return find_or_add(wanted, hash_of(wanted));
+}
+
+void Groups::find_or_add(std::span<const std::uint64_t> keys, std::span<Stretch> stretches) {
+  const std::size_t width = keys.size() / stretches.size();
+  find_or_add_each(
+      static_cast<std::uint32_t>(stretches.size()),
+      [&](std::size_t i) { return keys.subspan(i * width, width); },
+      [&](std::size_t i, std::uint32_t group) { stretches[i].group = group; });
 }
 
 void Groups::make_room() {
@@ -64,19 +94,11 @@ void Groups::combine(const Groups& other, std::span<const Merge> merges) {
 
 void Groups::absorb(const Groups& other) {
   std::vector<Merge> merges(other.size());
-  std::vector<std::uint32_t> hashes(other.size());
-  for (std::uint32_t group = 0; group < other.size(); ++group)
-    hashes[group] = hash_of(other.key(group));
-  // A look-up reads a slot, then a start, then a key. Each is fetched some groups ahead.
-  constexpr std::uint32_t ahead = 8;
-  for (std::uint32_t group = 0; group < other.size(); ++group) {
-    if (group + 3 * ahead < other.size()) {
-      index_.prefetch(hashes[group + 3 * ahead]);
-      __builtin_prefetch(&starts_[index_.guess(hashes[group + 2 * ahead])]);
-      __builtin_prefetch(words_.data() + starts_[index_.guess(hashes[group + ahead])]);
-    }
-    merges[group] = {group, find_or_add(other.key(group))};
-  }
+  find_or_add_each(
+      other.size(), [&](std::uint32_t group) { return other.key(group); },
+      [&](std::uint32_t from, std::uint32_t into) {
+        merges[from] = {from, into};
+      });
   combine(other, merges);
 }
 

@@ -61,6 +61,8 @@ class Groups {
 
   /// The group with this key, added if need be. Call `make_room` before its states are used.
   std::uint32_t find_or_add(std::span<const std::uint64_t> wanted);
+  /// The same for each stretch, whose keys stand in a row and are equally long. It is quicker.
+  void find_or_add(std::span<const std::uint64_t> keys, std::span<Stretch> stretches);
   void make_room();
 
   /// Combines all states of `other` into these, where `merges` say.
@@ -95,6 +97,10 @@ class Groups {
   Accumulator& first_inclusive_record() { return *accumulators_[1]; }
 
  private:
+  std::uint32_t find_or_add(std::span<const std::uint64_t> wanted, std::uint32_t hash);
+  template <class KeyAt, class Found>
+  void find_or_add_each(std::uint32_t count, const KeyAt& key_at, const Found& found);
+
   /// Settled states are rare, so they are made on first use.
   Accumulator& made(std::size_t slot);
 
@@ -102,6 +108,7 @@ class Groups {
   std::vector<std::uint64_t> words_;
   std::vector<std::size_t> starts_{0};
   IndexTable index_;
+  std::vector<std::uint32_t> hashes_;
   std::vector<std::unique_ptr<Accumulator>> accumulators_;  ///< null where one is not needed
   std::uint32_t room_ = 0;
 };

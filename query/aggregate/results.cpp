@@ -81,25 +81,32 @@ struct Values {
   const Attribute* attribute = nullptr;
 };
 
-Values compute(Catalog::Editor& editor, const AggregationPlan& plan, const ResultColumn& column,
-               std::string_view name, Groups& groups) {
+Values compute(const Job& job, Catalog::Editor& editor, const AggregationPlan& plan,
+               const ResultColumn& column, std::string_view name, Groups& groups) {
   const std::size_t first = column.measures.front();
   Measured measured;
   measured.factor = column.factor;
-  if (column.aggregate != nullptr) {
+  if (column.aggregate != nullptr && column.aggregate->needs_total) {
     measured.total =
         total_of(groups.measure(first), plan.measures[first].quantity->state, groups.size());
   }
   Values result{std::vector<Value>(groups.size())};
+  // A percentile takes long for one group; anything else only for very many.
+  const bool is_slow = plan.measures[first].quantity->state == StateKind::percentiles;
+  const std::size_t step = is_slow ? groups.size() / 256 + 1 : 1 << 16;
+  run_indexed_tasks(job.threads, (groups.size() + step - 1) / step, [&] {
+    return [&, measured](std::size_t task, Turn&) mutable {
+      const std::size_t end = std::min<std::size_t>((task + 1) * step, groups.size());
+      for (std::size_t group = task * step; group < end; ++group) {
+        for (std::size_t i = 0; i < column.measures.size(); ++i)
+          measured.parts.at(i) = groups.measure(column.measures[i]).finish(group, column.factor);
+        result.values[group] = column.aggregate != nullptr ? column.aggregate->finish(measured)
+                                                           : measured.parts[0].at(column.part);
+      }
+    };
+  });
   Widening widening;
-  for (std::uint32_t group = 0; group < groups.size(); ++group) {
-    for (std::size_t i = 0; i < column.measures.size(); ++i) {
-      measured.parts.at(i) = groups.measure(column.measures[i]).finish(group, column.factor);
-    }
-    result.values[group] = column.aggregate != nullptr ? column.aggregate->finish(measured)
-                                                       : measured.parts[0].at(column.part);
-    widening.add(result.values[group]);
-  }
+  for (const Value value : result.values) widening.add(value);
   const Type type = widening.type();
   if (type == Type::none) return result;
   for (Value& value : result.values) value = widen(value, type, editor);
@@ -134,7 +141,7 @@ Results make_results(const Job& job, const AggregationPlan& plan, Groups groups)
   for (const ResultColumn& column : plan.results) {
     std::string name(column.name.text());
     while (taken.contains(name)) name += "#2";
-    columns.push_back(compute(editor, plan, column, name, groups));
+    columns.push_back(compute(job, editor, plan, column, name, groups));
   }
 
   Results results;

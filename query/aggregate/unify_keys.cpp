@@ -80,9 +80,13 @@ class Unifier {
   };
 
   void note(const Attribute& attribute, Value value, bool is_node) {
-    const auto [entry, is_new] = usage_index_.try_emplace(attribute.name.cell, usages_.size());
-    if (is_new) usages_.push_back({&attribute, is_node});
-    Usage& usage = usages_[entry->second];
+    std::size_t& place = places_by_attribute_[attribute.node->id];
+    if (place == 0) {
+      const auto [entry, is_new] = usage_index_.try_emplace(attribute.name.cell, usages_.size());
+      if (is_new) usages_.push_back({&attribute, is_node});
+      place = entry->second + 1;
+    }
+    Usage& usage = usages_[place - 1];
     may_differ_ |= usage.attribute != &attribute || usage.is_node != is_node;
     if (attribute.is(property::nested) && !usage.attribute->is(property::nested))
       usage.attribute = &attribute;
@@ -122,6 +126,7 @@ class Unifier {
   const GroupKeys& keys_;
   std::vector<Usage> usages_;
   boost::unordered_flat_map<Cell, std::size_t> usage_index_;
+  IdTable<std::size_t> places_by_attribute_;  ///< the same from 1, to spare hashing
   bool may_differ_ = false;
   NodeMemo<bool> surveyed_;
   NodeMemo<const Node*> paths_;
