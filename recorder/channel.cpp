@@ -37,6 +37,8 @@ Channel::Channel(std::uint64_t id, const std::string& name, Settings settings) {
   if (world.library != nullptr) {
     world.library->catch_up();
     if (has(services, "mpi")) world.library->measure(filter_.mpi_calls = mpi_calls_of(settings));
+  } else if (world.has_begun() && has(services, "mpi")) {
+    say_once(std::string("MPI calls cannot be measured, since ") + world.why_ended);
   }
   at_exit_ = settings.text("CALI_CHANNEL_FLUSH_ON_EXIT") == "unless-flushed"
                  ? AtExit::flush_unless_flushed

@@ -13,7 +13,9 @@ target_link_options(communicate PRIVATE LINKER:-z,now,-z,relro)
 
 add_library(other_tool MODULE other_tool.cpp)
 target_link_libraries(other_tool PRIVATE MPI::MPI_CXX)
-set_target_properties(other_tool PROPERTIES
+add_library(other_mpi MODULE other_mpi.cpp)
+target_link_libraries(other_mpi PRIVATE caliq_mpi_header)
+set_target_properties(other_tool other_mpi PROPERTIES
   CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
-add_dependencies(caliq_tests annotate_mpi communicate other_tool mpi-caliquery)
+add_dependencies(caliq_tests annotate_mpi communicate other_mpi other_tool mpi-caliquery)
