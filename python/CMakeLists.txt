@@ -37,4 +37,11 @@ if(SKBUILD)
   install(PROGRAMS $<TARGET_FILE:caliper> RENAME $<TARGET_SONAME_FILE_NAME:caliper>
           DESTINATION caliq COMPONENT python)
   install(TARGETS cali-query cali-stat DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+else()
+  set(CALIQ_PYTHON_DIR lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages
+      CACHE STRING "Where the Python package is installed, relative to the prefix")
+  file(RELATIVE_PATH to_recorder ${CMAKE_INSTALL_PREFIX}/${CALIQ_PYTHON_DIR}/caliq ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(_native PROPERTIES INSTALL_RPATH $ORIGIN/${to_recorder})
+  install(TARGETS _native DESTINATION ${CALIQ_PYTHON_DIR}/caliq)
+  install(DIRECTORY caliq DESTINATION ${CALIQ_PYTHON_DIR} PATTERN __pycache__ EXCLUDE)
 endif()

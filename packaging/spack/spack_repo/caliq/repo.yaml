@@ -1,0 +1,3 @@
+repo:
+  namespace: caliq
+  api: v2.0
