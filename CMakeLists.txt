@@ -33,3 +33,5 @@ endif()
 if(CALIQ_BENCHMARKS)
   add_subdirectory(bench)
 endif()
+
+include(cmake/packages.cmake)
