@@ -41,19 +41,6 @@ struct Operands {
 /// What a state comes to; all none if it was given nothing.
 using Parts = std::array<Value, 4>;
 
-enum class StateKind : std::uint8_t {
-  count,        ///< parts: count.                              partial: count
-  total,        ///< parts: sum, count.                         partial: sum[, count]
-  minimum,      ///< parts: value.                              partial: value
-  maximum,      ///< parts: value.                              partial: value
-  earliest,     ///< parts: value, position.                    partial: value
-  moments,      ///< parts: sum, squares, count, variance.      partial: sum, count, variance
-  at_minimum,   ///< parts: the second operand where the first is least
-  at_maximum,   ///< likewise
-  percentiles,  ///< see kept_values.hpp
-  distinct,     ///< likewise
-};
-
 class Accumulator {
  public:
   virtual ~Accumulator() = default;
@@ -78,12 +65,31 @@ class Accumulator {
   [[nodiscard]] virtual Parts finish(std::size_t group, double parameter) const = 0;
 };
 
-std::unique_ptr<Accumulator> make_accumulator(StateKind kind, std::size_t memory_budget = 0);
+/// What an accumulator keeps. Any file may define another.
+struct StateKind {
+  std::unique_ptr<Accumulator> (*make)(std::size_t memory_budget);
+  bool is_arithmetic;  ///< it takes numbers only
 
-/// Whether the state takes numbers only.
-constexpr bool is_arithmetic(StateKind kind) {
-  return kind == StateKind::count || kind == StateKind::total || kind == StateKind::moments ||
-         kind == StateKind::percentiles;
+  friend bool operator==(const StateKind&, const StateKind&) = default;
+
+  static const StateKind count;     ///< parts: count; partial: count
+  static const StateKind total;     ///< parts: sum, count; partial: sum[, count]
+  static const StateKind minimum;   ///< parts and partial: value
+  static const StateKind maximum;   ///< likewise
+  static const StateKind earliest;  ///< parts: value, position; partial: value
+  /// Parts: sum, squares, count, variance; partial: sum, count, variance.
+  static const StateKind moments;
+  static const StateKind at_minimum;  ///< parts: the second operand where the first is least
+  static const StateKind at_maximum;  ///< likewise
+  static const StateKind distinct;    ///< parts: the number of distinct values
+  /// Parts: the percentile that the parameter names. It keeps every number, past the budget on
+  /// disk.
+  static const StateKind percentiles;
+};
+
+inline std::unique_ptr<Accumulator> make_accumulator(StateKind kind,
+                                                     std::size_t memory_budget = 0) {
+  return kind.make(memory_budget);
 }
 
 }  // namespace caliq

@@ -107,7 +107,7 @@ class AggregationWorker final : public Stage::Worker {
         const Attribute& attribute = *shape.columns[slot];
         const bool is_raw = source.kind == MeasureSource::Kind::raw;
         if (!is_raw && (attribute.name != name ||
-                        (is_text(attribute.type) && is_arithmetic(measure.quantity->state))))
+                        (is_text(attribute.type) && measure.quantity->state.is_arithmetic)))
           break;
         feed.slots.push_back(slot);
       }
@@ -201,7 +201,7 @@ class AggregationWorker final : public Stage::Worker {
                   std::span<const Stretch> stretches) {
     const Column column = operands.columns[0];
     Accumulator& accumulator = feed.is_doubtful ? groups_.settled(index) : groups_.measure(index);
-    if (!is_text(column.type) || !is_arithmetic(plan_.measures[index].quantity->state)) {
+    if (!is_text(column.type) || !plan_.measures[index].quantity->state.is_arithmetic) {
       return accumulator.update(operands, stretches);
     }
     for (const Stretch& stretch : stretches) {

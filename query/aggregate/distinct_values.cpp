@@ -2,7 +2,7 @@
 
 #include "format/support/hash.hpp"
 #include "format/support/index_table.hpp"
-#include "query/aggregate/kept_values.hpp"
+#include "query/aggregate/accumulator.hpp"
 #include "query/partial/state_stream.hpp"
 
 namespace caliq {
@@ -104,10 +104,12 @@ class DistinctValues final : public Accumulator {
   Arena texts_;
 };
 
-}  // namespace
-
-std::unique_ptr<Accumulator> make_distinct_values() {
+std::unique_ptr<Accumulator> make_distinct_values(std::size_t /*memory_budget*/) {
   return std::make_unique<DistinctValues>();
 }
+
+}  // namespace
+
+constinit const StateKind StateKind::distinct{make_distinct_values, false};
 
 }  // namespace caliq

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "format/io/file.hpp"
-#include "query/aggregate/kept_values.hpp"
+#include "format/support/spool.hpp"
+#include "query/aggregate/accumulator.hpp"
 #include "query/arithmetic.hpp"
 #include "query/partial/state_stream.hpp"
 
@@ -137,31 +137,22 @@ class Percentiles final : public Accumulator {
   }
 
  private:
-  struct Spill {
-    File file = File::temporary();
-    std::uint64_t size = 0;
-  };
-
   void spill() {
-    if (!spill_) spill_ = std::make_shared<Spill>();
+    if (!spill_) spill_ = std::make_shared<Spool<Cell>>();
     Chunk pending;
-    const auto flush = [&] {
-      spill_->file.write(
-          {reinterpret_cast<const char*>(pending.data()), pending.size() * sizeof(Cell)});
-      pending.clear();
-    };
+    const auto end = [&] { return spill_->size() + pending.size(); };
     for (KeptNumbers& values : groups_) {
-      const std::uint64_t start = spill_->size;
+      const std::uint64_t start = end();
       values.shared.push_back(std::make_shared<Chunk>(std::exchange(values.own, {})));
       for (const auto& chunk : std::exchange(values.shared, {})) {
         pending.insert(pending.end(), chunk->begin(), chunk->end());
-        spill_->size += chunk->size() * sizeof(Cell);
-        if (pending.size() >= most_gathered) flush();
+        if (pending.size() < most_gathered) continue;
+        spill_->append(pending);
+        pending.clear();
       }
-      if (spill_->size > start)
-        values.spilled.emplace_back(start, (spill_->size - start) / sizeof(Cell));
+      if (end() > start) values.spilled.emplace_back(start, end() - start);
     }
-    flush();
+    spill_->append(pending);
     bytes_ = 0;
   }
 
@@ -173,9 +164,7 @@ class Percentiles final : public Accumulator {
     for (const auto& [offset, count] : values.spilled) {
       for (std::size_t done = 0; done < count; done += part.size()) {
         part.resize(std::min(count - done, most_gathered));
-        const std::span bytes(reinterpret_cast<char*>(part.data()), part.size() * sizeof(Cell));
-        if (spill_->file.read_at(offset + done * sizeof(Cell), bytes) != bytes.size())
-          throw Error(spill_->file.name(), "it is shorter than what was written to it");
+        spill_->read(offset + done, part);
         visit(part);
       }
     }
@@ -228,13 +217,15 @@ class Percentiles final : public Accumulator {
   std::size_t memory_budget_;
   std::size_t bytes_ = 0;
   std::vector<KeptNumbers> groups_;
-  std::shared_ptr<Spill> spill_;
+  std::shared_ptr<Spool<Cell>> spill_;
 };
-
-}  // namespace
 
 std::unique_ptr<Accumulator> make_percentiles(std::size_t memory_budget) {
   return std::make_unique<Percentiles>(memory_budget);
 }
+
+}  // namespace
+
+constinit const StateKind StateKind::percentiles{make_percentiles, true};
 
 }  // namespace caliq

@@ -1,28 +1,10 @@
-#include "query/aggregate/accumulator.hpp"
+// The states that are a few numbers for each group.
 
 #include <cmath>
-
-#include <vector>
-
-#include "query/aggregate/kept_values.hpp"
-#include "query/partial/state_stream.hpp"
+#include "query/aggregate/states.hpp"
 
 namespace caliq {
 namespace {
-
-/// Calls `visit` with a function that gives the cells of a column as numbers of its own type.
-template <class Visit>
-void visit_numbers(Column column, const Visit& visit) {
-  const auto as = [&](auto type) {
-    visit(
-        [cells = column.cells](std::size_t i) { return std::bit_cast<decltype(type)>(cells[i]); });
-  };
-  switch (column.type) {
-    case Type::int64: return as(std::int64_t());
-    case Type::real: return as(double());
-    default: return as(std::uint64_t());
-  }
-}
 
 std::uint64_t as_count(Value value) {
   if (value.type != Type::real) return value.integer() > 0 ? value.cell : 0;
@@ -268,72 +250,15 @@ struct Moments {
   }
 };
 
-template <class State>
-class States final : public Accumulator {
- public:
-  void resize(std::size_t groups) override { states_.resize(groups); }
-
-  void update(const Operands& operands, std::span<const Stretch> stretches) override {
-    for (const Stretch& stretch : stretches) {
-      states_[stretch.group].add(operands, stretch.begin, stretch.end);
-    }
-  }
-
-  void combine(const Accumulator& other, std::span<const Merge> merges) override {
-    const std::vector<State>& sources = static_cast<const States&>(other).states_;
-    constexpr std::size_t ahead = 12;
-    for (std::size_t i = 0; i < merges.size(); ++i) {
-      if (i + ahead < merges.size()) __builtin_prefetch(&states_[merges[i + ahead].into]);
-      states_[merges[i].into].merge(sources[merges[i].from]);
-    }
-  }
-
-  void save(StateWriter& out, std::uint32_t groups) override {
-    for (State& state : std::span(states_).first(groups)) state.visit_fields(out);
-  }
-
-  void combine(StateReader& in, std::span<const std::uint32_t> targets) override {
-    for (const std::uint32_t target : targets) {
-      State state;
-      state.visit_fields(in);
-      states_[target].merge(state);
-    }
-  }
-
-  void keep_text(Catalog& catalog) override {
-    [[maybe_unused]] const auto keep = [&](Value& value) {
-      if (is_text(value.type)) value = catalog.edit().keep(value);
-    };
-    for ([[maybe_unused]] State& state : states_) {
-      if constexpr (requires { state.value; }) keep(state.value);
-      if constexpr (requires { state.key; }) keep(state.key);
-    }
-  }
-
-  [[nodiscard]] Parts finish(std::size_t group, double /*parameter*/) const override {
-    return states_[group].finish();
-  }
-
- private:
-  std::vector<State> states_;
-};
-
 }  // namespace
 
-std::unique_ptr<Accumulator> make_accumulator(StateKind kind, std::size_t memory_budget) {
-  switch (kind) {
-    case StateKind::count: return std::make_unique<States<Count>>();
-    case StateKind::total: return std::make_unique<States<Total>>();
-    case StateKind::minimum: return std::make_unique<States<Extreme<std::less<>>>>();
-    case StateKind::maximum: return std::make_unique<States<Extreme<std::greater<>>>>();
-    case StateKind::earliest: return std::make_unique<States<Earliest>>();
-    case StateKind::moments: return std::make_unique<States<Moments>>();
-    case StateKind::at_minimum: return std::make_unique<States<AtExtreme<std::less<>>>>();
-    case StateKind::at_maximum: return std::make_unique<States<AtExtreme<std::greater<>>>>();
-    case StateKind::percentiles: return make_percentiles(memory_budget);
-    case StateKind::distinct: return make_distinct_values();
-  }
-  return nullptr;
-}
+constinit const StateKind StateKind::count{make_states<Count>, true};
+constinit const StateKind StateKind::total{make_states<Total>, true};
+constinit const StateKind StateKind::minimum{make_states<Extreme<std::less<>>>, false};
+constinit const StateKind StateKind::maximum{make_states<Extreme<std::greater<>>>, false};
+constinit const StateKind StateKind::earliest{make_states<Earliest>, false};
+constinit const StateKind StateKind::moments{make_states<Moments>, true};
+constinit const StateKind StateKind::at_minimum{make_states<AtExtreme<std::less<>>>, false};
+constinit const StateKind StateKind::at_maximum{make_states<AtExtreme<std::greater<>>>, false};
 
 }  // namespace caliq
