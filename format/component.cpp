@@ -5,15 +5,12 @@
 #include <cstdlib>
 #include <memory>
 #include <vector>
+#include "format/support/text.hpp"
 
 namespace caliq {
 namespace {
 
 constexpr std::string_view digits = "0123456789";
-
-std::string_view last_part(std::string_view path) {
-  return path.substr(path.rfind('/') + 1);
-}
 
 std::string_view without_suffixes(std::string_view name) {
   for (const std::string_view suffix : {".gz", ".zst", ".cali", ".pfw", ".json", ".trace"}) {
@@ -33,18 +30,18 @@ bool is_made_up(std::string_view name) {
 }
 
 std::string folder_name(const std::string& folder) {
-  const std::string_view name = last_part(folder);
+  const std::string_view name = file_name_of(folder);
   if (!name.empty() && name != "." && name != "..") return std::string(name);
   const std::unique_ptr<char, decltype(&std::free)> real(
       realpath(folder.empty() ? "." : folder.c_str(), nullptr), std::free);
-  return real ? std::string(last_part(real.get())) : "";
+  return real ? std::string(file_name_of(real.get())) : "";
 }
 
 }  // namespace
 
 PerfFlowName parse_perfflow_name(std::string_view path) {
   std::vector<std::string_view> parts;
-  for (std::string_view rest = without_suffixes(last_part(path)); !rest.empty();) {
+  for (std::string_view rest = without_suffixes(file_name_of(path)); !rest.empty();) {
     // An instance path stands in braces, and has dots of its own.
     const std::size_t end = rest.find('.', rest.starts_with('{') ? rest.find('}') : 0);
     const std::string_view part = rest.substr(0, end);
@@ -62,11 +59,12 @@ std::string default_component(std::string_view path) {
   while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
   if (PerfFlowName parts = parse_perfflow_name(path); !parts.component.empty())
     return std::move(parts.component);
-  const std::string_view name = last_part(path);
+  const std::string_view name = file_name_of(path);
   if (name == "." || name == "..") return folder_name(std::string(path));
   if (!is_made_up(without_suffixes(name))) return std::string(without_suffixes(name));
   const std::string folder(path.substr(0, path.size() - std::min(path.size(), name.size() + 1)));
-  return last_part(folder).starts_with("MULTI__") ? default_component(folder) : folder_name(folder);
+  return file_name_of(folder).starts_with("MULTI__") ? default_component(folder)
+                                                     : folder_name(folder);
 }
 
 }  // namespace caliq

@@ -8,6 +8,7 @@
 #include <charconv>
 
 #include "format/support/arena.hpp"
+#include "format/support/text.hpp"
 
 namespace caliq {
 namespace {
@@ -15,12 +16,7 @@ namespace {
 constexpr std::array<std::string_view, 10> type_names{"usr",    "int",  "uint", "string", "addr",
                                                       "double", "bool", "type", "ptr",    "inv"};
 
-std::string_view trim(std::string_view text) {
-  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
-}
+constexpr std::string_view blanks = " \t";
 
 bool equals_ignoring_case(std::string_view text, std::string_view word) {
   return text.size() == word.size() && strncasecmp(text.data(), word.data(), word.size()) == 0;
@@ -90,7 +86,7 @@ std::partial_ordering compare(Value a, Value b) {
 }
 
 std::optional<Cell> parse_cell(Type type, std::string_view text) {
-  text = trim(text);
+  text = trimmed(text, blanks);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   switch (type) {
     case Type::int64: return parse_whole<std::int64_t>(text);

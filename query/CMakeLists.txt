@@ -1,5 +1,4 @@
 add_library(caliq_query STATIC
-  aggregate/accumulator.cpp
   aggregate/aggregates.cpp
   aggregate/aggregation.cpp
   aggregate/distinct_values.cpp
@@ -7,6 +6,7 @@ add_library(caliq_query STATIC
   aggregate/groups.cpp
   aggregate/percentiles.cpp
   aggregate/results.cpp
+  aggregate/small_states.cpp
   aggregate/unify_keys.cpp
   arithmetic.cpp
   bind/aggregation_binder.cpp
@@ -35,10 +35,13 @@ add_library(caliq_query STATIC
   frame/plain_arrays.cpp
   frame/zeroed_memory.cpp
   functions.cpp
+  gate/completeness.cpp
   gate/estimate.cpp
   gate/gate.cpp
   gate/jobs.cpp
+  gate/notes.cpp
   gate/side.cpp
+  gate/verdicts.cpp
   help.cpp
   in_memory.cpp
   listing.cpp

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "calql/parser.hpp"
+#include "format/support/text.hpp"
 
 namespace caliq {
 namespace {
@@ -34,16 +35,15 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
+std::string_view unpadded(std::string_view text) {
+  return trimmed(text, " ");
 }
 
 /// What stands before a comparison, without the sign that negates it.
 std::string_view name_in(std::string_view term) {
-  term = trimmed(term);
+  term = unpadded(term);
   term.remove_prefix(term.starts_with('-') ? 1 : 0);
-  return trimmed(term.substr(0, std::min(term.find_first_of("=<>"), term.find("!="))));
+  return unpadded(term.substr(0, std::min(term.find_first_of("=<>"), term.find("!="))));
 }
 
 class ListReader {
@@ -53,7 +53,7 @@ class ListReader {
 
   std::vector<std::string> names(std::string_view list) {
     return items(list, [&](auto pieces) {
-      return longest_name(pieces, [](auto text) { return trimmed(text); });
+      return longest_name(pieces, [](auto text) { return unpadded(text); });
     });
   }
 
@@ -85,7 +85,7 @@ class ListReader {
       const std::vector<std::string_view> pieces = split(part, ':');
       for (std::span<const std::string_view> rest = pieces; !rest.empty();) {
         const std::size_t count = rest.size() > 1 ? take(rest) : 1;
-        if (const auto item = trimmed(joined(rest.first(count))); !item.empty())
+        if (const auto item = unpadded(joined(rest.first(count))); !item.empty())
           result.emplace_back(item);
         rest = rest.subspan(count);
       }
@@ -143,7 +143,7 @@ calql::Condition read_condition(std::string_view term) {
   const std::string_view name = name_in(term);
   calql::Condition condition{.is_negated = term.starts_with('-'),
                              .subject = {{calql::unquote(name)}}};
-  const std::string_view rest = trimmed({name.end(), term.end()});
+  const std::string_view rest = unpadded({name.end(), term.end()});
   const auto* sign = std::find_if(signs.begin(), signs.end(),
                                   [&](const auto& entry) { return rest.starts_with(entry.first); });
   if (name.empty() || (sign != signs.end() && rest == sign->first)) {
@@ -152,7 +152,7 @@ calql::Condition read_condition(std::string_view term) {
   if (sign != signs.end()) {
     condition.comparison = sign->second;
     condition.excludes = sign->first == "!=";
-    condition.values = {{{calql::unquote(trimmed(rest.substr(sign->first.size())))}}};
+    condition.values = {{{calql::unquote(unpadded(rest.substr(sign->first.size())))}}};
   }
   return condition;
 }

@@ -32,15 +32,13 @@ Cell take(const std::vector<Cell>& page, std::size_t& at, Type type) {
 
 void SpilledRecords::write_page(std::vector<Cell>& page) {
   page.front() = page.size() - 1;
-  file_.write({reinterpret_cast<const char*>(page.data()), page.size() * sizeof(Cell)});
-  size_ += page.size() * sizeof(Cell);
+  spool_.append(page);
   page.resize(1);
 }
 
 void SpilledRecords::add(std::span<const Record> records, std::span<const std::vector<Value>> keys,
                          std::span<const std::uint32_t> order, std::uint64_t first_position) {
-  if (!file_) file_ = File::temporary();
-  const std::uint64_t start = size_;
+  const std::uint64_t start = spool_.size();
   std::vector<Cell> page(1);
   for (const std::uint32_t index : order) {
     const Record record = records[index];
@@ -55,23 +53,17 @@ void SpilledRecords::add(std::span<const Record> records, std::span<const std::v
     if (page.size() >= page_words) write_page(page);
   }
   if (page.size() > 1) write_page(page);
-  parts_.push_back({start, size_});
+  parts_.push_back({start, spool_.size()});
 }
 
 bool SpilledRecords::advance(Part& part) {
   if (part.at == part.page.size()) {
     if (part.offset == part.end) return false;
-    const auto read = [&](Cell* words, std::size_t count) {
-      const std::size_t bytes = count * sizeof(Cell);
-      if (file_.read_at(std::exchange(part.offset, part.offset + bytes),
-                        {reinterpret_cast<char*>(words), bytes}) != bytes) {
-        throw Error(file_.name(), "it is shorter than what was written to it");
-      }
-    };
     Cell size = 0;
-    read(&size, 1);
+    spool_.read(part.offset, {&size, 1});
     part.page.resize(size);
-    read(part.page.data(), size);
+    spool_.read(part.offset + 1, part.page);
+    part.offset += 1 + size;
     part.at = 0;
   }
   part.shape =

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "format/context.hpp"
-#include "format/io/file.hpp"
 #include "format/support/arena.hpp"
+#include "format/support/spool.hpp"
 #include "query/sort.hpp"
 
 namespace caliq {
@@ -47,8 +47,7 @@ class SpilledRecords {
   [[nodiscard]] bool comes_after(const Part& a, const Part& b) const;
 
   SortRules rules_;
-  File file_;
-  std::uint64_t size_ = 0;
+  Spool<Cell> spool_;
   std::vector<Part> parts_;
   std::vector<Part*> heap_;
   bool is_merging_ = false;

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "format/component.hpp"
+#include "format/support/text.hpp"
 #include "query/bind/calls.hpp"
 #include "query/in_memory.hpp"
 #include "query/pipeline.hpp"
@@ -157,10 +158,10 @@ Totals add_up(std::span<const Group> groups) {
 std::string component_of(const Group& group, std::span<const std::string> paths) {
   std::string name = group.text("component");
   const std::string file = group.text("file");
-  const std::string folder = file.substr(0, file.rfind('/') + 1);
+  const std::string_view folder = folder_of(file);
   const bool is_numbered_file =
       (file.ends_with(".cali") || file.ends_with(".pfw") || file.ends_with(".json")) &&
-      file.substr(folder.size()).starts_with(name + '.') &&
+      file_name_of(file).starts_with(name + '.') &&
       name.find_first_of("0123456789") != std::string::npos;
   const bool is_in_subfolder =
       std::any_of(paths.begin(), paths.end(), [&](const std::string& path) {

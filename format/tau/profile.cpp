@@ -7,6 +7,7 @@
 #include <caliq/error.hpp>
 
 #include "format/limits.hpp"
+#include "format/support/text.hpp"
 
 namespace caliq::tau {
 namespace {
@@ -16,16 +17,6 @@ constexpr std::string_view header_word = "templated_functions";
 
 bool is_blank(char c) {
   return c == ' ' || c == '\t' || c == '\r' || c == '\n';
-}
-
-std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-std::string_view without_mark(std::string_view text) {
-  return text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
 }
 
 /// Removes the next word from `text`.
@@ -133,7 +124,7 @@ std::vector<Metadatum> parse_metadata(std::string_view line) {
 
 class Parser {
  public:
-  explicit Parser(std::string_view text) : rest_(without_mark(text)) {}
+  explicit Parser(std::string_view text) : rest_(without_byte_order_mark(text)) {}
 
   /// False if the text ends too early.
   bool parse(Profile& profile) {
@@ -196,7 +187,7 @@ class Parser {
 }  // namespace
 
 bool looks_like_profile(std::string_view start) {
-  start = trimmed(without_mark(start));
+  start = trimmed(without_byte_order_mark(start));
   const std::size_t digits = start.find_first_not_of("0123456789");
   return digits != 0 && digits != none && start[digits] == ' ' &&
          start.substr(digits + 1).starts_with(header_word);

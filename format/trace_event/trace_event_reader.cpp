@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "format/component.hpp"
+#include "format/support/text.hpp"
 #include "format/trace_event/json_input.hpp"
 #include "format/trace_event/nesting.hpp"
 
@@ -103,9 +104,8 @@ class TraceEventReader final : public Reader {
 namespace caliq {
 
 bool looks_like_json(std::string_view start) {
-  const std::size_t first =
-      start.find_first_not_of(" \t\r\n", start.starts_with("\xef\xbb\xbf") ? 3 : 0);
-  return first != std::string_view::npos && (start[first] == '[' || start[first] == '{');
+  start = trimmed(without_byte_order_mark(start));
+  return start.starts_with('[') || start.starts_with('{');
 }
 
 std::unique_ptr<Reader> open_trace_event_reader(std::string name, std::unique_ptr<Bytes> bytes,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "format/support/text.hpp"
 #include "query/lookup.hpp"
 #include "query/output/run_globals.hpp"
 #include "query/stages/pass_through.hpp"
@@ -84,9 +85,8 @@ std::vector<MeasuredJob> JobFinder::jobs(std::span<const Run> runs) const {
 }
 
 std::pair<std::string_view, std::string> folder_and_size(const Run& run) {
-  const std::string_view file = run.file.text();
   const Value size = global_of(run, "mpi.world.size");
-  return {file.substr(0, file.rfind('/') + 1), size ? to_string(size) : ""};
+  return {folder_of(run.file.text()), size ? to_string(size) : ""};
 }
 
 }  // namespace caliq

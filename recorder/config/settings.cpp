@@ -6,6 +6,7 @@
 
 #include "calql/diagnostics.hpp"
 #include "calql/parser.hpp"
+#include "format/support/text.hpp"
 #include "format/value.hpp"
 #include "recorder/config/built_in.hpp"
 #include "recorder/config/syntax.hpp"
@@ -26,8 +27,8 @@ void read_profiles(std::string_view text, const std::string& source, Profiles& p
       if (open != std::string::npos && line.ends_with(']'))
         profile = &profiles[line.substr(open + 1, line.size() - open - 2)];
     } else if (equals != std::string::npos) {
-      const std::string_view value = trim(std::string_view(line).substr(equals + 1));
-      profile->values[std::string(trim(line.substr(0, equals)))] =
+      const std::string_view value = trimmed(std::string_view(line).substr(equals + 1));
+      profile->values[std::string(trimmed(line.substr(0, equals)))] =
           value.starts_with('"') ? calql::unquote(value) : std::string(value);
     } else {
       throw Error(source, "expected NAME=value, and found: " + line);

@@ -12,6 +12,7 @@
 #include "calql/diagnostics.hpp"
 #include "calql/parser.hpp"
 #include "format/io/file.hpp"
+#include "format/support/text.hpp"
 #include "recorder/core/guest.hpp"
 
 namespace caliq::recorder {
@@ -69,7 +70,7 @@ class Scanner {
   std::string_view take(const Parser& parser) {
     const char* start = at_;
     if (!x3::parse(at_, end_, parser)) at_ = start;
-    return trim({start, at_});
+    return trimmed({start, at_});
   }
 
   /// False at the end.
@@ -132,17 +133,11 @@ std::vector<std::string> parse_words(const std::string& text) {
   return words;
 }
 
-std::string_view trim(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
 std::vector<std::string> split(std::string_view text, std::string_view separators) {
   std::vector<std::string> pieces;
   for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {
     end = std::min(text.find_first_of(separators, at), text.size());
-    if (const std::string_view piece = trim(text.substr(at, end - at)); !piece.empty())
+    if (const std::string_view piece = trimmed(text.substr(at, end - at)); !piece.empty())
       pieces.emplace_back(piece);
   }
   return pieces;

@@ -26,8 +26,6 @@ std::vector<std::string> parse_words(const std::string& text);
 /// The pieces between any of `separators`, trimmed, and without the empty ones.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 
-std::string_view trim(std::string_view text);
-
 /// Of at most a few megabytes.
 std::string read_text_file(const std::string& path);
 

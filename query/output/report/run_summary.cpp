@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "format/support/text.hpp"
 #include "query/output/fields.hpp"
 #include "query/output/json_text.hpp"
 #include "query/output/run_globals.hpp"
@@ -95,9 +96,6 @@ class PathList {
 }  // namespace
 
 bool RunSummary::continues_in(const RunSummary& other) const {
-  const auto folder = [](const Run& of) {
-    return of.file.text().substr(0, of.file.text().rfind('/') + 1);
-  };
   const auto lasting_globals = [](const Run& of) {
     auto globals = globals_as_text(of.globals);
     std::erase_if(globals, [](const auto& global) {
@@ -107,7 +105,8 @@ bool RunSummary::continues_in(const RunSummary& other) const {
     std::sort(globals.begin(), globals.end());
     return globals;
   };
-  return !ranks.empty() && !other.ranks.empty() && folder(run) == folder(other.run) &&
+  return !ranks.empty() && !other.ranks.empty() &&
+         folder_of(run.file.text()) == folder_of(other.run.file.text()) &&
          std::none_of(other.ranks.begin(), other.ranks.end(),
                       [&](std::int64_t rank) { return ranks.contains(rank); }) &&
          lasting_globals(run) == lasting_globals(other.run);

@@ -1,0 +1,71 @@
+#include "query/gate/notes.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include "query/exec/varying_globals.hpp"
+#include "query/output/display.hpp"
+
+namespace caliq {
+namespace {
+
+std::string list_values(const GlobalValues& values) {
+  constexpr std::size_t most_shown = 3;
+  std::string text = values.distinct.empty() ? "none" : "";
+  for (std::size_t i = 0; i < std::min(values.distinct.size(), most_shown); ++i)
+    text += (i > 0 ? ", " : "") + shorten(printable(to_string(values.distinct[i])), 40);
+  return values.distinct.size() > most_shown ? text + ", ..." : text;
+}
+
+}  // namespace
+
+/// One that is new in every run of both sides, such as a start time, says nothing of either.
+std::vector<std::string> differing_globals(const Side& before, const Side& after) {
+  std::vector<std::string> notes;
+  auto old_globals = survey_globals(before.runs);
+  auto new_globals = survey_globals(after.runs);
+  for (const auto& [name, values] : new_globals) old_globals.try_emplace(name);
+  for (const auto& [name, old_values] : old_globals) {
+    const GlobalValues& new_values = new_globals[name];
+    const auto same = [](Value a, Value b) { return to_string(a) == to_string(b); };
+    const auto varies = [](const GlobalValues& values) {
+      return 2 * values.distinct.size() > values.runs;
+    };
+    const bool is_incidental =
+        std::max(old_values.distinct.size(), new_values.distinct.size()) > 1 &&
+        varies(old_values) && varies(new_values);
+    if (is_incidental || name.starts_with("starttime") ||
+        std::equal(old_values.distinct.begin(), old_values.distinct.end(),
+                   new_values.distinct.begin(), new_values.distinct.end(), same))
+      continue;
+    notes.push_back(fmt::format("the global {} differs: {} in the baseline, {} now", name,
+                                list_values(old_values), list_values(new_values)));
+  }
+  return notes;
+}
+
+std::string verdict(std::span<const RegionChange> rows, double threshold) {
+  const auto count = [&](Finding status) {
+    return std::count_if(rows.begin(), rows.end(),
+                         [&](const RegionChange& row) { return row.status == status; });
+  };
+  const std::string text =
+      fmt::format("{} regressed by more than {:g}%", count(Finding::regression), 100 * threshold);
+  const auto unclear = count(Finding::inconclusive);
+  return unclear == 0
+             ? text
+             : fmt::format("{}, and {} may have, but the runs are too few or too noisy to tell",
+                           text, unclear);
+}
+
+std::string total_change(std::span<const RegionChange> rows) {
+  double before = 0;
+  double after = 0;
+  for (const RegionChange& row : rows) {
+    before += row.before.median;
+    after += row.after.median;
+  }
+  return fmt::format("the medians of all regions add up to {:.4g} in the baseline, and {:.4g} now",
+                     before, after);
+}
+
+}  // namespace caliq

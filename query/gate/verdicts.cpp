@@ -1,0 +1,90 @@
+#include "query/gate/verdicts.hpp"
+
+#include <algorithm>
+#include <caliq/error.hpp>
+#include <cmath>
+
+namespace caliq {
+namespace {
+
+Finding judge(const Change& change, const GateOptions& gate) {
+  if (gate.fail_above && is_regression(change, *gate.fail_above)) return Finding::regression;
+  if (gate.fail_above && change.estimate > *gate.fail_above) return Finding::inconclusive;
+  if (!change.interval) return Finding::same;
+  if (change.interval->low > 0) return Finding::slower;
+  return change.interval->high < 0 ? Finding::faster : Finding::same;
+}
+
+}  // namespace
+
+/// A run that lacks a region spent nothing in it.
+std::vector<RegionChange> pair_up(Side& before, Side& after) {
+  const auto summary = [](std::vector<double> values, const Side& side) {
+    values.resize(side.jobs.size());
+    return Summary(std::move(values));
+  };
+  std::vector<RegionChange> rows;
+  IdTable<std::size_t> numbers;
+  const Summary absent({0.0});
+  for (Side::Region& region : before.regions) {
+    rows.push_back({region.path, summary(std::move(region.values), before), absent});
+    numbers[region.path->id] = rows.size();
+  }
+  for (Side::Region& region : after.regions) {
+    const std::size_t number = numbers[region.path->id];
+    RegionChange& row = number != 0 ? rows[number - 1]
+                                    : rows.emplace_back(RegionChange{region.path, absent, absent});
+    row.after = summary(std::move(region.values), after);
+  }
+  return rows;
+}
+
+/// A new region has nothing to be held against but the total.
+std::size_t judge_all(std::vector<RegionChange>& rows, const Summary& old_totals,
+                      const Summary& new_totals, const GateOptions& gate) {
+  double old_total = 0;
+  double new_total = 0;
+  for (const RegionChange& row : rows) {
+    old_total += std::abs(row.before.median);
+    new_total += std::abs(row.after.median);
+  }
+  const auto is_shared = [](const RegionChange& row) {
+    return row.before.median != 0 && row.after.median != 0;
+  };
+  const auto matters = [&](const RegionChange& row) {
+    return std::abs(row.before.median) >= gate.ignore_below * old_total ||
+           std::abs(row.after.median) >= gate.ignore_below * new_total;
+  };
+  if (std::none_of(rows.begin(), rows.end(), is_shared))
+    throw Error("the two sides have no region in common");
+  const auto tested = static_cast<std::size_t>(
+      std::count_if(rows.begin(), rows.end(),
+                    [&](const RegionChange& row) { return is_shared(row) && matters(row); }));
+  if (tested == 0)
+    throw Error("every region that both sides have is too small to compare; see --ignore-below");
+  double added = 0;
+  for (const RegionChange& row : rows)
+    added += is_shared(row) ? 0 : row.after.median - row.before.median;
+  const bool has_costly_regions =
+      gate.fail_above && old_totals.median > 0 && added > *gate.fail_above * old_totals.median &&
+      is_regression(estimate_change(old_totals, new_totals, tested), *gate.fail_above);
+  for (RegionChange& row : rows) {
+    if (is_shared(row)) {
+      row.change = estimate_change(row.before, row.after, tested);
+      row.status = matters(row) ? judge(*row.change, gate) : Finding::ignored;
+    } else if (row.before.median != row.after.median) {
+      row.status = row.before.median != 0               ? Finding::vanished
+                   : has_costly_regions && matters(row) ? Finding::regression
+                                                        : Finding::appeared;
+    }
+  }
+  std::stable_sort(rows.begin(), rows.end(), [](const RegionChange& a, const RegionChange& b) {
+    const auto key = [](const RegionChange& row) {
+      return std::pair(row.status, -std::abs(row.after.median - row.before.median));
+    };
+    return key(a) < key(b);
+  });
+  return tested;
+}
+
+}  // namespace caliq
