@@ -1,4 +1,4 @@
-add_library(caliq_tool STATIC common/console.cpp common/manual.cpp  common/tool.cpp)
+add_library(caliq_tool STATIC common/console.cpp common/manual.cpp common/tool.cpp)
 target_compile_definitions(caliq_tool PRIVATE CALIQ_VERSION="${PROJECT_VERSION}")
 target_link_libraries(caliq_tool PUBLIC caliq_query CLI11::CLI11 PRIVATE fmt::fmt-header-only)
 
@@ -24,7 +24,8 @@ foreach(tool cali-query cali-stat)
   endif()
 endforeach()
 
-add_library(caliq_query_command STATIC cali-query/command.cpp cali-query/self_profile.cpp)
+add_library(caliq_query_command STATIC
+  cali-query/arguments.cpp cali-query/command.cpp cali-query/self_profile.cpp)
 # The recorder is linked in, since loading it would slow each start.
 target_link_libraries(caliq_query_command PRIVATE caliq_tool caliq_recorder)
 target_link_libraries(cali-query PRIVATE caliq_query_command)
