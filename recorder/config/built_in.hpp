@@ -3,11 +3,32 @@
 // The recipes, options and profiles that caliq comes with. They are data in the forms that users
 // write their own in; doc/configuration.md describes those, and each setting.
 
+#include <string>
 #include <string_view>
 
 namespace caliq::recorder {
 
-inline constexpr std::string_view built_in_recipes = R"json([
+// clang-format off
+
+/// Two recipes take these, under different names.
+inline std::string loop_options(const std::string& prefix) {
+  return R"json(
+    { "name": ")json" + prefix + R"json(iteration_interval", "type": "int",
+      "description": "Measure every N iterations",
+      "config": { "CALI_LOOP_MONITOR_ITERATION_INTERVAL": "{}" } },
+    { "name": ")json" + prefix + R"json(time_interval", "type": "double",
+      "description": "Measure every so many seconds; 0.5 by default",
+      "config": { "CALI_LOOP_MONITOR_TIME_INTERVAL": "{}" } },
+    { "name": ")json" + prefix + R"json(target_loops", "type": "string",
+      "description": "Measure these loops",
+      "config": { "CALI_LOOP_MONITOR_TARGET_LOOPS": "{}" } },
+    { "name": "timeseries.maxrows", "type": "int",
+      "description": "At most N blocks a loop; 20 by default, 0 for no limit",
+      "config": { "CALI_LOOP_MONITOR_MAX_BLOCKS": "{}" } })json";
+}
+
+inline std::string built_in_recipes() {
+  return R"json([
 { "name": "runtime-report",
   "description": "Print the time of each region",
   "categories": ["output", "report", "metric", "meter", "event", "region", "treeformatter"],
@@ -77,16 +98,7 @@ inline constexpr std::string_view built_in_recipes = R"json([
       "config": { "CALI_REPORT_SUMMARY": "{}" } },
     { "name": "timeseries", "description": "Print blocks of iterations; on by default",
       "config": { "CALI_REPORT_SERIES": "{}" } },
-    { "name": "iteration_interval", "type": "int", "description": "Measure every N iterations",
-      "config": { "CALI_LOOP_MONITOR_ITERATION_INTERVAL": "{}" } },
-    { "name": "time_interval", "type": "double",
-      "description": "Measure every so many seconds; 0.5 by default",
-      "config": { "CALI_LOOP_MONITOR_TIME_INTERVAL": "{}" } },
-    { "name": "target_loops", "type": "string", "description": "Measure these loops",
-      "config": { "CALI_LOOP_MONITOR_TARGET_LOOPS": "{}" } },
-    { "name": "timeseries.maxrows", "type": "int",
-      "description": "At most N blocks a loop; 20 by default, 0 for no limit",
-      "config": { "CALI_LOOP_MONITOR_MAX_BLOCKS": "{}" } } ] },
+    )json" + loop_options("") + R"json( ] },
 
 { "name": "event-trace",
   "description": "Record each begin, set and end",
@@ -154,18 +166,9 @@ inline constexpr std::string_view built_in_recipes = R"json([
         "select variance(inclusive#sum#time.duration) as \"Variance time/rank\"" } },
     { "name": "timeseries", "description": "Add blocks of loop iterations",
       "services": ["loop_monitor"] },
-    { "name": "timeseries.iteration_interval", "type": "int",
-      "description": "Measure every N iterations",
-      "config": { "CALI_LOOP_MONITOR_ITERATION_INTERVAL": "{}" } },
-    { "name": "timeseries.time_interval", "type": "double",
-      "description": "Measure every so many seconds; 0.5 by default",
-      "config": { "CALI_LOOP_MONITOR_TIME_INTERVAL": "{}" } },
-    { "name": "timeseries.target_loops", "type": "string", "description": "Measure these loops",
-      "config": { "CALI_LOOP_MONITOR_TARGET_LOOPS": "{}" } },
-    { "name": "timeseries.maxrows", "type": "int",
-      "description": "At most N blocks a loop; 20 by default, 0 for no limit",
-      "config": { "CALI_LOOP_MONITOR_MAX_BLOCKS": "{}" } } ] }
-])json";
+    )json" + loop_options("timeseries.") + "] } ]";
+}
+// clang-format on
 
 inline constexpr std::string_view built_in_options = R"json([
 { "name": "output", "type": "string", "category": "output",

@@ -79,7 +79,7 @@ void apply(const Spec& spec, const std::string& value, bool is_on, Settings& set
 }  // namespace
 
 Cookbook::Cookbook()
-    : specs_{read_specs(built_in_recipes).recipes, read_specs(built_in_options, true).options} {}
+    : specs_{read_specs(built_in_recipes()).recipes, read_specs(built_in_options, true).options} {}
 
 void Cookbook::add(Specs specs) {
   const auto merge = [](std::vector<Spec>& known, std::vector<Spec>& more) {
