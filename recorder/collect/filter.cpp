@@ -1,42 +1,22 @@
 #include "recorder/collect/filter.hpp"
 
-#include <regex.h>
-
 #include <algorithm>
 #include <caliq/error.hpp>
-#include <deque>
 
 #include "recorder/config/syntax.hpp"
 
 namespace caliq::recorder {
 
-/// POSIX's matcher, since std::regex overflows the stack on a long name.
-struct Patterns::Expressions {
-  Expressions() = default;
-  Expressions(const Expressions&) = delete;
-  Expressions& operator=(const Expressions&) = delete;
-  ~Expressions() {
-    for (regex_t& expression : compiled) regfree(&expression);
-  }
+namespace {
 
-  void add(const std::string& source) {
-    std::string whole = "^(";
-    for (std::size_t i = 0; i < source.size(); ++i) {
-      const std::string piece = source.substr(i, source[i] == '\\' ? 2 : 1);
-      whole += piece == "\\d" ? "[0-9]" : piece;
-      i += piece.size() - 1;
-    }
-    regex_t& expression = compiled.emplace_back();
-    if (const int status = regcomp(&expression, (whole + ")$").c_str(), REG_EXTENDED | REG_NOSUB)) {
-      std::array<char, 128> cause{};
-      regerror(status, &expression, cause.data(), cause.size());
-      compiled.pop_back();
-      throw Error("regex(" + source + ")", cause.data());
-    }
-  }
+Pattern whole_name_pattern(const std::string& source) try {
+  regular_expression(source);  // so that a message shows what was written
+  return regular_expression("\\A(?:" + source + ")\\z");
+} catch (const Error& error) {
+  throw Error("regex(" + source + ")", error.what());
+}
 
-  std::deque<regex_t> compiled;
-};
+}  // namespace
 
 Patterns::Patterns(const std::string& list) {
   for (const Item& item : parse_items(list)) {
@@ -50,8 +30,7 @@ Patterns::Patterns(const std::string& list) {
       } else if (item.name == "startswith") {
         prefixes_.push_back(word);
       } else if (item.name == "regex") {
-        if (!expressions_) expressions_ = std::make_shared<Expressions>();
-        expressions_->add(word);
+        expressions_.push_back(whole_name_pattern(word));
       } else {
         throw Error(item.name + "(...) is no pattern; there are match, startswith and regex");
       }
@@ -61,13 +40,10 @@ Patterns::Patterns(const std::string& list) {
 
 bool Patterns::match(std::string_view name) const {
   const auto starts = [&](const std::string& prefix) { return name.starts_with(prefix); };
-  const auto fits = [&](const regex_t& expression) {
-    return regexec(&expression, std::string(name).c_str(), 0, nullptr, 0) == 0;
-  };
+  const auto fits = [&](const Pattern& expression) { return expression(name); };
   return std::find(names_.begin(), names_.end(), name) != names_.end() ||
          std::any_of(prefixes_.begin(), prefixes_.end(), starts) ||
-         (expressions_ &&
-          std::any_of(expressions_->compiled.begin(), expressions_->compiled.end(), fits));
+         std::any_of(expressions_.begin(), expressions_.end(), fits);
 }
 
 bool Verdicts::accepts(const Key& key, Value value) const {

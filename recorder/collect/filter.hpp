@@ -1,10 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "format/support/id_table.hpp"
+#include "query/pattern.hpp"
 #include "recorder/core/event.hpp"
 #include "recorder/core/world.hpp"
 
@@ -18,15 +18,15 @@ class Patterns {
   /// Throws an Error.
   explicit Patterns(const std::string& list);
 
-  [[nodiscard]] bool empty() const { return names_.empty() && prefixes_.empty() && !expressions_; }
+  [[nodiscard]] bool empty() const {
+    return names_.empty() && prefixes_.empty() && expressions_.empty();
+  }
   [[nodiscard]] bool match(std::string_view name) const;
 
  private:
-  struct Expressions;
-
   std::vector<std::string> names_;
   std::vector<std::string> prefixes_;
-  std::shared_ptr<Expressions> expressions_;
+  std::vector<Pattern> expressions_;
 };
 
 /// Which annotations a channel measures.
