@@ -15,6 +15,6 @@ inline constexpr std::size_t entries_per_record = 65'535;
 inline constexpr std::size_t json_depth = 256;
 inline constexpr std::size_t metadata_items = 65'535;
 inline constexpr std::size_t metadata_name_bytes = 256;
-inline constexpr std::size_t tau_profile_bytes = std::size_t{1} << 30;
+inline constexpr std::size_t tau_profile_bytes = std::size_t{256} << 20;
 
 }  // namespace caliq::limits

@@ -29,6 +29,15 @@ Error system_error(const std::string& name, std::string_view doing) {
   return {name, "cannot " + std::string(doing) + ": " + cause};
 }
 
+void fail_with_errno(const std::string& name, std::string_view doing) {
+  const int cause = errno;
+  const Error error = system_error(name, doing);
+  for (const int shortage : {EMFILE, ENFILE, ENOMEM, ENOSPC, EDQUOT, EFBIG}) {
+    if (cause == shortage) throw Shortage(error);
+  }
+  throw Error(error);
+}
+
 File& File::operator=(File&& other) noexcept {
   std::swap(descriptor_, other.descriptor_);
   std::swap(name_, other.name_);
@@ -41,13 +50,13 @@ File::~File() {
 
 File File::open(const std::string& path, int flags) {
   const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
-  if (descriptor < 0) throw system_error(path, "open");
+  if (descriptor < 0) fail_with_errno(path, "open");
   return {descriptor, path};
 }
 
 File File::duplicate(int descriptor, const std::string& name) {
   const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-  if (copy < 0) throw system_error(name, "open");
+  if (copy < 0) fail_with_errno(name, "open");
   return {copy, name};
 }
 
@@ -56,7 +65,7 @@ File File::temporary() {
   const std::string directory = setting != nullptr && *setting != '\0' ? setting : "/tmp";
   std::string path = directory + "/caliq-XXXXXX";
   const int descriptor = mkostemp(path.data(), O_CLOEXEC);
-  if (descriptor < 0) throw system_error(directory, "create a temporary file");
+  if (descriptor < 0) fail_with_errno(directory, "create a temporary file");
   unlink(path.c_str());
   return {descriptor, "a temporary file in " + directory};
 }
@@ -64,7 +73,7 @@ File File::temporary() {
 std::size_t File::read_some(std::span<char> out) const {
   const ssize_t count =
       persist(descriptor_, POLLIN, [&] { return ::read(descriptor_, out.data(), out.size()); });
-  if (count < 0) throw system_error(name_, "read");
+  if (count < 0) fail_with_errno(name_, "read");
   return static_cast<std::size_t>(count);
 }
 
@@ -74,7 +83,7 @@ std::size_t File::read_at(std::uint64_t offset, std::span<char> out) const {
     const ssize_t count = persist(descriptor_, POLLIN, [&] {
       return pread(descriptor_, &out[done], out.size() - done, static_cast<off_t>(offset + done));
     });
-    if (count < 0) throw system_error(name_, "read");
+    if (count < 0) fail_with_errno(name_, "read");
     if (count == 0) break;
     done += static_cast<std::size_t>(count);
   }
@@ -86,14 +95,14 @@ void File::write(std::string_view bytes) const {
     const ssize_t count = persist(descriptor_, POLLOUT,
                                   [&] { return ::write(descriptor_, bytes.data(), bytes.size()); });
     if (count < 0 && errno == EPIPE) throw PipeClosed(name_, "the pipe was closed");
-    if (count < 0) throw system_error(name_, "write");
+    if (count < 0) fail_with_errno(name_, "write");
     bytes.remove_prefix(static_cast<std::size_t>(count));
   }
 }
 
 void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) {
-    throw system_error(name_, "write");
+    fail_with_errno(name_, "write");
   }
 }
 

@@ -15,6 +15,15 @@ class PipeClosed : public Error {
   using Error::Error;
 };
 
+/// The machine lacks descriptors, memory or space, which says nothing of the file at hand.
+class Shortage : public Error {
+ public:
+  explicit Shortage(const Error& error) : Error(error) {}
+};
+
+/// Throws `system_error`, as a Shortage if it is one.
+[[noreturn]] void fail_with_errno(const std::string& name, std::string_view doing);
+
 /// An Error that says what `errno` says.
 Error system_error(const std::string& name, std::string_view doing);
 

@@ -49,10 +49,21 @@ std::string_view without_compression(std::string_view name) {
 bool holds_trace_events(const std::string& path) {
   const Input input = describe_input(path);
   if (input.is_stream) return false;
-  std::string start(16 << 10, '\0');
-  start.resize(open_bytes(input)->read(0, start));
-  const auto mentions = [&](std::string_view key) { return start.find(key) != std::string::npos; };
-  return mentions("\"traceEvents\"") || (mentions("\"ph\"") && mentions("\"pid\""));
+  const std::unique_ptr<Bytes> bytes = open_bytes(input);
+  std::string text(16 << 10, '\0');
+  const auto mentions = [&](std::string_view key) { return text.find(key) != std::string::npos; };
+  constexpr std::string_view list_key = "\"traceEvents\"";
+  // An object may have long metadata before its events.
+  constexpr std::size_t most_searched = 16 << 20;
+  for (std::size_t offset = 0; offset < most_searched; offset += text.size() - list_key.size()) {
+    const std::size_t wanted = text.size();
+    text.resize(bytes->read(offset, text));
+    if (mentions(list_key) || (offset == 0 && mentions("\"ph\"") && mentions("\"pid\"")))
+      return true;
+    if (text.size() < wanted) break;
+    bytes->release(offset);
+  }
+  return false;
 }
 
 bool is_data_file(const std::string& path) {
@@ -68,7 +79,7 @@ struct Entry {
 
 std::vector<Entry> list(const std::string& path) {
   const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir(path.c_str()), closedir);
-  if (!directory) throw system_error(path, "list");
+  if (!directory) fail_with_errno(path, "list");
   std::vector<Entry> entries;
   while (const dirent* entry = (errno = 0, readdir(directory.get()))) {
     const auto* name = static_cast<const char*>(entry->d_name);

@@ -4,6 +4,7 @@
 
 #include <boost/json/basic_parser_impl.hpp>
 
+#include "format/io/file.hpp"
 #include "format/trace_event/json_handler.hpp"
 #include "format/trace_event/known_lines.hpp"
 
@@ -102,6 +103,8 @@ void read_json(const std::string& name, Bytes& bytes, std::size_t buffer_bytes, 
       text.remove_prefix(byte_order_mark.size());
     try {
       feeder.feed(text);
+    } catch (const Shortage&) {
+      throw;
     } catch (const Error& error) {
       throw error.at(fmt::format("{}:{}", name, feeder.line));
     }
