@@ -130,3 +130,37 @@ def repeat_records(source: Path, path: Path, size: int) -> None:
         for _ in range(-(-size // len(records))):
             out.write(records)
         out.write(of_kind(b"globals"))
+
+
+def write_own_contexts(path: Path, count: int, *, as_references: bool) -> None:
+    """Records in 40 regions, which four counters tell apart: as further references, or as nodes."""
+    chance = random.Random(1)
+    with path.open("w") as out:
+        file = TextFile(out)
+        region = file.attribute("region", STRING, NESTED)
+        duration = file.attribute(DURATION, UINT, AS_VALUE)
+        counters = [file.attribute(f"counter{level}", INT, 0) for level in range(4)]
+        phases = [file.node(region, f"phase{n}", file.node(region, "main")) for n in range(5)]
+        kernels = [file.node(region, f"kernel{n}", phase) for phase in phases for n in range(8)]
+        for number in range(count):
+            step, kernel = divmod(number, len(kernels))
+            refs = [kernels[kernel]]
+            for level, counter in enumerate(counters):
+                value = step // 16 ** (3 - level) % 16
+                refs.append(file.node(counter, value, None if as_references else refs.pop()))
+            out.write(
+                f"__rec=ctx,ref={'='.join(map(str, refs))},attr={duration},"
+                f"data={chance.randrange(100_000)}\n"
+            )
+
+
+def write_deep_chain(path: Path, depth: int) -> None:
+    """A record at each level of one recursion."""
+    with path.open("w") as out:
+        file = TextFile(out)
+        region = file.attribute("region", STRING, NESTED)
+        duration = file.attribute(DURATION, UINT, AS_VALUE)
+        node = None
+        for level in range(depth):
+            node = file.node(region, f"descend{level % 7}", node)
+            out.write(f"__rec=ctx,ref={node},attr={duration},data={level + 1}\n")

@@ -28,6 +28,8 @@ add_library(caliq_format STATIC
   io/stream.cpp
   part_reader.cpp
   reader.cpp
+  sieve.cpp
+  source.cpp
   support/arena.cpp
   support/boost_json.cpp
   support/hash.cpp

@@ -26,6 +26,13 @@ bool same_pointers(std::span<const Pointer> a, std::span<const Pointer> b) {
 
 }  // namespace
 
+std::uint32_t depth_under(const Node* parent) {
+  const std::uint32_t depth = parent != nullptr ? parent->depth + 1 : 1;
+  if (depth > limits::nesting_depth)
+    throw Error(fmt::format("nodes are nested more than {} deep", limits::nesting_depth));
+  return depth;
+}
+
 struct Catalog::Tables {
   Arena arena{std::size_t{64} << 10};
   InternTable<Cell> texts;
@@ -57,10 +64,7 @@ struct Catalog::Tables {
   }
 
   const Node* add_node(const Node* parent, const Attribute& attribute, Value value) {
-    const std::uint32_t depth = parent != nullptr ? parent->depth + 1 : 1;
-    if (depth > limits::nesting_depth) {
-      throw Error(fmt::format("nodes are nested more than {} deep", limits::nesting_depth));
-    }
+    const std::uint32_t depth = depth_under(parent);
     Node* node = arena.make(
         Node{parent, &attribute, value, nullptr, static_cast<std::uint32_t>(nodes.size()), depth});
     if (&attribute == &name_attribute) node->defines = define_attribute(*node);

@@ -19,6 +19,9 @@ struct AttributeSpec {
   std::string_view unit = {};
 };
 
+/// The depth of a child of `parent`, which may be null. Throws an Error past the limit.
+std::uint32_t depth_under(const Node* parent);
+
 /// Owns the names, nodes, attributes and shapes of all inputs of a job, each stored once. What it
 /// returns stays valid and unchanged for its lifetime. Adding goes through an Editor.
 class Catalog {

@@ -6,6 +6,7 @@
 // An `id` is a dense index for per-node or per-shape tables. Ids depend on the timing of threads:
 // never let one decide an order.
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -46,6 +47,12 @@ struct Attribute {
 
   /// Whether `metadata` is among the attributes that describe this one, the built-in ones aside.
   [[nodiscard]] bool carries(Name metadata) const;
+
+  /// Whether it answers to, or carries, any of these.
+  [[nodiscard]] bool is_meant_by(std::span<const Name> names) const {
+    return std::any_of(names.begin(), names.end(),
+                       [&](Name one) { return answers_to(one) || carries(one); });
+  }
 };
 
 struct Node {

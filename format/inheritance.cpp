@@ -14,6 +14,20 @@ bool holds(const Node* chain, Name name) {
 
 }  // namespace
 
+bool is_plainly_in(const Shape& shape, Name name) {
+  constexpr std::uint32_t most_levels = 32;
+  for (const Attribute* column : shape.columns) {
+    if (column->answers_to(name)) return true;
+  }
+  for (const Node* ref : shape.refs) {
+    for (const Node* node = ref; node != nullptr && ref->depth - node->depth < most_levels;
+         node = node->parent) {
+      if (node->attribute->answers_to(name)) return true;
+    }
+  }
+  return false;
+}
+
 bool Inheritance::needs_globals() const {
   return std::any_of(seen_.begin(), seen_.end(),
                      [](Seen seen) { return seen != Seen::on_records; });
@@ -35,8 +49,8 @@ const Node* Inheritance::chain(Catalog::Editor& editor, const Run& run) const {
   }
   for (std::size_t i = 0; i < seen_.size() && run.file; ++i) {
     const Name name = request_->inherited[i];
-    if (seen_[i] == Seen::on_records || name.text() != component_name || holds(chain, name))
-      continue;
+    const bool is_on_records = seen_[i] == Seen::on_records || seen_[i] == Seen::on_other_records;
+    if (is_on_records || name.text() != component_name || holds(chain, name)) continue;
     chain =
         editor.text_node(chain, editor.attribute({component_name, Type::string, property::global}),
                          default_component(run.file.text()));

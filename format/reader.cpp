@@ -13,6 +13,17 @@
 #include "format/trace_event/trace_event_reader.hpp"
 
 namespace caliq {
+namespace {
+
+/// A lost page reads as zeros.
+bool is_compact_past_header(Bytes& bytes) {
+  std::array<char, compact::file_header_size + compact::BlockHeader::size> buffer{};
+  const std::string_view start(buffer.data(), bytes.read(0, buffer));
+  return start.starts_with('\0') || compact::BlockHeader::parse(start.substr(
+                                        std::min(start.size(), compact::file_header_size)));
+}
+
+}  // namespace
 
 std::span<const std::uint32_t> Demand::slots(const Shape& shape) {
   auto& slots = slots_[shape.columns_id];
@@ -20,12 +31,9 @@ std::span<const std::uint32_t> Demand::slots(const Shape& shape) {
   slots.emplace();
   for (std::uint32_t slot = 0; slot < shape.columns.size(); ++slot) {
     const Attribute& attribute = *shape.columns[slot];
-    const auto asks = [&](Name name) {
-      return attribute.answers_to(name) || attribute.carries(name);
-    };
     // A nested value is part of the path, which no name asks for.
     if (request_.all_columns || attribute.is(property::nested) ||
-        std::any_of(request_.columns.begin(), request_.columns.end(), asks)) {
+        attribute.is_meant_by(request_.columns)) {
       slots->push_back(slot);
     }
   }
@@ -39,10 +47,8 @@ std::unique_ptr<Reader> open_reader(const Input& input, Catalog& catalog,
   std::unique_ptr<Bytes> bytes = open_bytes(input);
   std::array<char, compact::file_header_size> buffer{};
   const std::string_view first(buffer.data(), bytes->read(0, buffer));
-  // A lost page reads as zeros.
-  if (compact::looks_compact(first) || (request.salvage && first.starts_with('\0'))) {
-    return open_compact_reader(input.name, std::move(bytes), catalog, request);
-  }
+  if (compact::looks_compact(first) || (request.salvage && is_compact_past_header(*bytes)))
+    return open_compact_reader({input.name, std::move(bytes), catalog, request});
   if (!first.starts_with("__rec")) {
     std::array<char, 256> more{};
     const std::string_view start(more.data(), bytes->read(0, more));
@@ -50,7 +56,7 @@ std::unique_ptr<Reader> open_reader(const Input& input, Catalog& catalog,
       return open_trace_event_reader(input.name, std::move(bytes), request);
     if (tau::looks_like_profile(start)) return open_tau_file(input.name, std::move(bytes), request);
   }
-  return open_text_reader(input.name, std::move(bytes), catalog, request);
+  return open_text_reader({input.name, std::move(bytes), catalog, request});
 }
 
 }  // namespace caliq

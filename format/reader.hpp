@@ -23,6 +23,9 @@ namespace caliq {
 
 /// What a job needs from its inputs. A reader may leave out everything else.
 struct ReadRequest {
+  /// If set: beside the path, the only nodes that the job and its pruner look at.
+  std::optional<std::vector<Name>> context;
+  bool all_context = false;  ///< but records that the pruner lets through need all of theirs
   bool all_columns = false;
   std::vector<Name> columns;    ///< the immediate values to read, by name or alias
   std::vector<Name> inherited;  ///< the names that a record takes from its run if it lacks them
@@ -62,6 +65,9 @@ class Demand {
   /// The columns to read in records of this shape.
   std::span<const std::uint32_t> slots(const Shape& shape);
 
+  /// Whether the job is done with a shape when it is done with its batch; see `transient_id`.
+  bool takes_transient_shapes = false;
+
   [[nodiscard]] bool prunes() const { return pruner_ != nullptr; }
 
   /// See Pruner. `ranges` is empty if they are unknown.
@@ -69,11 +75,17 @@ class Demand {
     return pruner_ == nullptr || pruner_->may_match(shape, ranges, inherited);
   }
 
+  /// Room for a reader's own use, which holds anything at first.
+  std::uint32_t& note_on(const Shape& shape) { return notes_[shape.id]; }
+
  private:
   const ReadRequest& request_;
   Pruner* pruner_;
+  IdTable<std::uint32_t> notes_;
   IdTable<std::optional<std::vector<std::uint32_t>>> slots_;  ///< by list of columns
 };
+
+class Reader;
 
 /// All three steps get the same batch, which may also hold other chunks. They throw Error.
 class Chunk {
@@ -94,6 +106,12 @@ class Chunk {
 
   /// After `scan`: about how much memory the chunk takes once it is decoded.
   [[nodiscard]] virtual std::size_t weight() const = 0;
+
+  /// After `scan`: whether a file in another encoding may start in it, as after `cat`.
+  [[nodiscard]] virtual bool may_hand_over() const { return false; }
+
+  /// After `bind`, if one does: a reader for all the rest. Later chunks of this one are empty.
+  virtual std::unique_ptr<Reader> successor() { return nullptr; }
 };
 
 /// Reads one input. It must outlive its chunks, and the catalog and the request must outlive it.

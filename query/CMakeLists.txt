@@ -44,6 +44,7 @@ add_library(caliq_query STATIC
   gate/verdicts.cpp
   help.cpp
   in_memory.cpp
+  levels.cpp
   listing.cpp
   lookup.cpp
   output/cali.cpp

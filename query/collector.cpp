@@ -4,6 +4,8 @@
 #include <caliq/error.hpp>
 #include <limits>
 
+#include "query/levels.hpp"
+
 namespace caliq {
 namespace {
 
@@ -53,6 +55,7 @@ std::vector<std::uint32_t> Collector::sort() const {
 
 void Collector::spill() {
   formatter_.survey(records_, spilled_count_);
+  for (std::vector<Value>& key : keys_) spell_chains(key, arenas_.emplace_back());
   spilled_.add(records_, keys_, sort(), spilled_count_);
   spilled_count_ += records_.size();
   records_.clear();
@@ -78,6 +81,7 @@ void Collector::keep_only(std::vector<std::uint32_t>& order) {
 void Collector::finish(Record globals) {
   if (!plan_.if_empty.empty() && spilled_count_ + records_.size() == 0) job_.warn(plan_.if_empty);
   if (spilled_.empty()) {
+    for (std::vector<Value>& key : keys_) rank_chains(key, arenas_.emplace_back());
     order_ = sort();
     if (order_.size() < records_.size()) keep_only(order_);
   } else {

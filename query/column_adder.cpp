@@ -18,15 +18,16 @@ const Shape* ColumnAdder::extend(const Shape& shape, Type type) {
   Extension& extension = extensions_[shape.id];
   if (extension.type == type) return extension.shape;
   Catalog::Editor editor = catalog_.edit();
-  const Attribute*& attribute = attributes_.at(static_cast<std::size_t>(type));
-  if (attribute == nullptr) {
-    attribute = &editor.attribute({name_.text(), type, property::as_value | property::skip_events,
-                                   labels_.alias, labels_.unit});
+  const Shape*& model = models_[shape.columns_id].at(static_cast<std::size_t>(type));
+  if (model == nullptr) {
+    std::vector<const Attribute*> columns(shape.columns.begin(), shape.columns.end());
+    std::erase_if(columns, [&](const Attribute* old) { return old->name == name_; });
+    columns.push_back(
+        &editor.attribute({name_.text(), type, property::as_value | property::skip_events,
+                           labels_.alias, labels_.unit}));
+    model = &editor.shape({}, columns);
   }
-  std::vector<const Attribute*> columns(shape.columns.begin(), shape.columns.end());
-  std::erase_if(columns, [&](const Attribute* old) { return old->name == name_; });
-  columns.push_back(attribute);
-  extension = {type, &editor.shape(shape.refs, columns)};
+  extension = {type, &editor.shape_like(*model, shape.refs)};
   return extension.shape;
 }
 

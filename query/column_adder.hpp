@@ -32,8 +32,9 @@ class ColumnAdder {
   Catalog& catalog_;
   Name name_;
   Labels labels_;
-  std::array<const Attribute*, static_cast<std::size_t>(Type::none)> attributes_{};
-  IdTable<Extension> extensions_;
+  IdTable<Extension> extensions_;  ///< by shape
+  /// By list of columns and type: a shape with the extended list.
+  IdTable<std::array<const Shape*, static_cast<std::size_t>(Type::none)>> models_;
 };
 
 }  // namespace caliq

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "query/output/fields.hpp"
-
 namespace caliq {
 
 Filter::Filter(const Test& test) : test_(&test), parts_(test.parts.begin(), test.parts.end()) {}
@@ -25,9 +23,8 @@ Filter::Finding Filter::without_own_value(const Shape& shape, const Node* inheri
   if (test_->kind == Test::Kind::value) return in_chain(inherited);
   std::optional<Finding>& finding = path_findings_[shape.id];
   if (!finding) {
-    const Field path = path_of(shape);
-    finding = !path.levels.empty() && test_->predicate.passes(path.text()) ? Finding::passes
-                                                                           : Finding::fails;
+    const bool passes = !path_.nodes(shape).empty() && test_->predicate.passes(path_.text(shape));
+    finding = passes ? Finding::passes : Finding::fails;
   }
   return *finding;
 }

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "query/levels.hpp"
 #include "query/predicate.hpp"
 
 namespace caliq {
@@ -61,6 +62,7 @@ class Filter final : public Pruner {
   const Test* test_;
   std::vector<Filter> parts_;
   NodeMemo<Finding> findings_;
+  Levels path_{Name()};
   IdTable<std::optional<Finding>> path_findings_;
 };
 

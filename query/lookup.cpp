@@ -42,13 +42,10 @@ const Node* Projection::of(const Shape& shape) {
   const Node* chain = nullptr;
   for (auto ref = shape.refs.rbegin(); ref != shape.refs.rend(); ++ref) {
     const Node* part = of(*ref);
-    if (chain == nullptr) {
-      chain = part;
-    } else if (part != nullptr) {
-      Catalog::Editor editor = catalog_.edit();
-      for (const Node* node : levels_of(part))
-        chain = editor.node(chain, *node->attribute, node->value);
-    }
+    chain =
+        chain == nullptr ? part : grafts_.of(chain, part, [&](const Node* above, const Node& node) {
+          return catalog_.edit().node(above, *node.attribute, node.value);
+        });
   }
   return chain;
 }

@@ -3,6 +3,7 @@
 // Finding values in records, with what follows from a node worked out once for that node. Each of
 // these classes is for one thread.
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
 #include <vector>
 
@@ -38,6 +39,30 @@ class NodeMemo {
   };
 
   IdTable<Entry> entries_;
+  std::vector<const Node*> unknown_;
+};
+
+/// The same for chains that go on from somewhere other than the root.
+template <class T>
+class GraftMemo {
+ public:
+  template <class Step>
+  T of(T start, const Node* node, const Step& step) {
+    T value = start;
+    for (; node != nullptr; node = node->parent) {
+      if (const auto known = values_.find({start, node}); known != values_.end()) {
+        value = known->second;
+        break;
+      }
+      unknown_.push_back(node);
+    }
+    for (; !unknown_.empty(); unknown_.pop_back())
+      values_[{start, unknown_.back()}] = value = step(value, *unknown_.back());
+    return value;
+  }
+
+ private:
+  boost::unordered_flat_map<std::pair<T, const Node*>, T> values_;
   std::vector<const Node*> unknown_;
 };
 
@@ -90,13 +115,13 @@ class Projection {
       : catalog_(catalog), keeps_(std::move(keeps)) {}
 
   const Node* of(const Shape& shape);
-
- private:
   const Node* of(const Node* ref);
 
+ private:
   Catalog& catalog_;
   std::function<bool(const Attribute&)> keeps_;
   NodeMemo<const Node*> chains_;
+  GraftMemo<const Node*> grafts_;
 };
 
 /// A chain's nodes, outermost first.

@@ -89,6 +89,9 @@ class Presentation final : public Stage {
           cutoff_(Cutoff::of(plan_)) {}
 
     Pruner* pruner() override { return cutoff_ ? &*cutoff_ : nullptr; }
+    [[nodiscard]] bool takes_transient_shapes() const override {
+      return printer_ && printer_->takes_transient_shapes();
+    }
 
     void consume(Batch& batch, Turn& turn) override {
       if (cutoff_) cutoff_->apply(batch);

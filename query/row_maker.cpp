@@ -3,15 +3,26 @@
 #include <algorithm>
 #include <numeric>
 
+#include "query/levels.hpp"
+
 namespace caliq {
 
 RowMaker::RowMaker(Catalog& catalog, const PresentationPlan& plan)
     : sort_values(plan.order.size()),
       catalog_(catalog),
       plan_(plan),
-      named_lookups_(plan.named.begin(), plan.named.end()),
-      joined_levels_(plan.order.size()) {
-  for (const SortKey& key : plan.order) sort_lookups_.emplace_back(key.name);
+      named_lookups_(plan.named.begin(), plan.named.end()) {
+  for (const SortKey& key : plan.order) {
+    sort_lookups_.emplace_back(key.name);
+    sort_levels_.emplace_back(catalog, [name = key.name](const Attribute& attribute) {
+      return name ? attribute.answers_to(name) : attribute.is(property::nested);
+    });
+  }
+  const std::vector<std::string>& names = plan.needs.names;
+  if (!plan.keeps_all_columns && !plan.needs.shows_path && plan.selection.path() == nullptr &&
+      std::count(names.begin(), names.end(), "path") == 0)
+    named_nodes_.emplace(catalog,
+                         [this](const Attribute& attribute) { return is_named(attribute); });
 }
 
 bool RowMaker::is_named(const Attribute& attribute) const {
@@ -20,8 +31,8 @@ bool RowMaker::is_named(const Attribute& attribute) const {
 }
 
 const RowMaker::Layout& RowMaker::layout_for(const Shape& shape) {
-  Layout& layout = layouts_[shape.id];
-  if (layout.shape != nullptr) return layout;
+  Layout& layout = layouts_[shape.columns_id];
+  if (layout.model != nullptr) return layout;
   std::vector<const Attribute*> kept;
   for (std::uint32_t slot = 0; slot < shape.columns.size(); ++slot) {
     const Attribute& attribute = *shape.columns[slot];
@@ -31,9 +42,21 @@ const RowMaker::Layout& RowMaker::layout_for(const Shape& shape) {
       layout.slots.push_back(slot);
     }
   }
-  layout.shape =
-      kept.size() == shape.columns.size() ? &shape : &catalog_.edit().shape(shape.refs, kept);
+  layout.model = &catalog_.edit().shape({}, kept);
   return layout;
+}
+
+/// A format looks at every node of a shape, so it is spared a deep path that it would not print.
+const Shape& RowMaker::shown_shape(const Shape& shape) {
+  const Shape& model = *layout_for(shape).model;
+  if (!named_nodes_ && model.columns_id == shape.columns_id) return shape;
+  const Shape*& shown = shown_shapes_[shape.id];
+  if (shown != nullptr) return *shown;
+  refs_.clear();
+  for (const Node* ref : shape.refs) {
+    if (const Node* kept = named_nodes_ ? named_nodes_->of(ref) : ref) refs_.push_back(kept);
+  }
+  return *(shown = &catalog_.edit().shape_like(model, refs_));
 }
 
 /// The globals that were asked for by name become one more reference.
@@ -83,8 +106,8 @@ void RowMaker::make(Batch& batch, Arena& arena) {
   batch.load_rows();
   number_rows(batch);
   for (const Segment& segment : batch.segments) {
+    const Shape& shape = with_inherited(shown_shape(*segment.shape), segment.inherited);
     const Layout& layout = layout_for(*segment.shape);
-    const Shape& shape = with_inherited(*layout.shape, segment.inherited);
     const std::size_t width = layout.slots.size();
     Cell* cells = arena.allocate<Cell>(width * segment.size);
     for (std::size_t slot = 0; slot < width; ++slot) {
@@ -108,15 +131,8 @@ Value RowMaker::node_sort_value(std::size_t key, const Segment& segment) {
   const Node* innermost = sort_lookups_[key].node(*segment.shape, nullptr);
   if (innermost == nullptr)
     innermost = sort_lookups_[key].node(*segment.shape, segment.inherited);
-  else if (!name || is_text(innermost->value.type)) {
-    std::optional<Value>& joined = joined_levels_[key][segment.shape->id];
-    if (!joined) {
-      const std::string text = name ? find_field(fields_of(*segment.shape), name)->text()
-                                    : path_of(*segment.shape).text();
-      joined = Value{Type::string, catalog_.edit().name(text).cell};
-    }
-    return *joined;
-  }
+  else if (!name || is_text(innermost->value.type))
+    return as_sort_key(*sort_levels_[key].of(*segment.shape));
   return innermost != nullptr ? innermost->value : Value();
 }
 

@@ -23,13 +23,15 @@ class RowMaker {
   std::vector<std::vector<Value>> sort_values;  ///< for each key, a value for each record
 
  private:
+  /// What is kept of one list of columns.
   struct Layout {
-    const Shape* shape = nullptr;
+    const Shape* model = nullptr;
     std::vector<std::uint32_t> slots;
   };
 
   [[nodiscard]] bool is_named(const Attribute& attribute) const;
   const Layout& layout_for(const Shape& shape);
+  const Shape& shown_shape(const Shape& shape);
   const Shape& with_inherited(const Shape& shape, const Node* inherited);
   void number_rows(const Batch& batch);
   void add_sort_values(const Segment& segment, Arena& arena);
@@ -38,9 +40,12 @@ class RowMaker {
   Catalog& catalog_;
   const PresentationPlan& plan_;
   IdTable<Layout> layouts_;
+  IdTable<const Shape*> shown_shapes_;
+  std::optional<Projection> named_nodes_;  ///< unless the path is shown
+  std::vector<const Node*> refs_;
   std::vector<Lookup> named_lookups_;
   std::vector<Lookup> sort_lookups_;
-  std::vector<IdTable<std::optional<Value>>> joined_levels_;  ///< for each key, by shape
+  std::vector<Projection> sort_levels_;
   std::vector<std::uint32_t> positions_;  ///< by row: its place among the records
 };
 

@@ -1,6 +1,6 @@
 #include "query/transform.hpp"
 
-#include "query/output/fields.hpp"
+#include "query/levels.hpp"
 #include "query/stages/pass_through.hpp"
 
 namespace caliq {
@@ -9,7 +9,7 @@ namespace {
 class OperandReader {
  public:
   OperandReader(Catalog& catalog, const Operand& operand)
-      : catalog_(&catalog), operand_(operand), lookup_(operand.name) {}
+      : catalog_(&catalog), operand_(operand), lookup_(operand.name), levels_(operand.name) {}
 
   Column read(Batch& batch, const Segment& segment) {
     const auto constant = [&](Value value) {
@@ -28,17 +28,15 @@ class OperandReader {
   Value joined_levels(const Shape& shape) {
     std::optional<Value>& joined = joined_[shape.id];
     if (joined) return *joined;
-    const std::vector<Field> fields =
-        operand_.name ? fields_of(shape) : std::vector{path_of(shape)};
-    const Field* field = operand_.name ? find_field(fields, operand_.name) : fields.data();
-    const bool has_several = field != nullptr && field->levels.size() > 1;
-    return joined.emplace(
-        has_several ? Value{Type::string, catalog_->edit().name(field->text()).cell} : Value());
+    if (lookup_.slot(shape) != Lookup::no_slot || levels_.nodes(shape).size() < 2)
+      return joined.emplace();
+    return joined.emplace(Value{Type::string, catalog_->edit().name(levels_.text(shape)).cell});
   }
 
   Catalog* catalog_;
   Operand operand_;
   Lookup lookup_;
+  Levels levels_;
   IdTable<std::optional<Value>> joined_;
 };
 
@@ -110,6 +108,9 @@ class TransformWorker final : public PassingWorker, Pruner {
   }
 
   Pruner* pruner() override { return filters_ ? this : next->pruner(); }
+  [[nodiscard]] bool takes_transient_shapes() const override {
+    return next->takes_transient_shapes();
+  }
 
  private:
   void change(Batch& batch, Turn& /*turn*/) override {

@@ -37,8 +37,14 @@ BlockFinder::Found BlockFinder::next() {
       require_known_version(*stated, *name_, offset_);
       if (is_inside_file_ && !found.follows_damage) warn_of_cut(found);
       is_inside_file_ = found.starts_file = true;
+      found.is_file_unknown = found.follows_damage;
       offset_ += file_header_size;
       continue;
+    }
+    if (bytes.starts_with("__rec=") || bytes.starts_with("\xef\xbb\xbf__rec=")) {
+      if (is_inside_file_) warn_of_cut(found);
+      found.precedes_text = found.starts_file = true;
+      return found;
     }
     const auto header = BlockHeader::parse(bytes);
     if (header && header->block_size() > std::uint64_t{2} * most_bytes) {
@@ -55,7 +61,7 @@ BlockFinder::Found BlockFinder::next() {
     }
     if (!is_whole || (!is_inside_file_ && !found.follows_damage) ||
         (salvages_ && !is_intact(*header))) {
-      skip_damage(found, bytes);
+      skip_damage(found);
       continue;
     }
     offset_ += header->block_size();
@@ -89,16 +95,13 @@ bool BlockFinder::is_intact(const BlockHeader& header) const {
   }
 }
 
-void BlockFinder::skip_damage(Found& found, std::string_view bytes) {
-  if (!is_inside_file_ && bytes.starts_with("__rec=")) {
-    throw Error(location(*name_, offset_),
-                "text .cali follows compact data; name the two files separately");
-  }
+void BlockFinder::skip_damage(Found& found) {
   if (!salvages_) {
     throw damage(*name_, offset_,
                  is_inside_file_ ? "a block's header is damaged" : "a file's header is damaged");
   }
   if (!std::exchange(found.follows_damage, true)) found.damage_offset = offset_;
+  found.starts_file |= !is_inside_file_;
   offset_ = find_next_header(offset_ + 1);
 }
 

@@ -19,6 +19,8 @@ class BlockFinder {
     bool starts_file = false;  ///< it is the first block of a file, or the input has ended
     bool follows_damage = false;
     std::uint64_t damage_offset = 0;
+    bool is_file_unknown = false;  ///< the damage may have hidden the end of one file
+    bool precedes_text = false;    ///< the compact data ends at `offset`, but not the input
     std::vector<std::string> warnings;
   };
 
@@ -33,7 +35,7 @@ class BlockFinder {
 
  private:
   [[nodiscard]] bool is_intact(const BlockHeader& header) const;
-  void skip_damage(Found& found, std::string_view bytes);
+  void skip_damage(Found& found);
   [[nodiscard]] std::uint64_t find_next_header(std::uint64_t from) const;
   void reach_end(Found& found, std::string_view rest, bool is_in_block) const;
   void warn_of_cut(Found& found) const;

@@ -6,25 +6,16 @@
 
 #include "format/compact/run_tracker.hpp"
 #include "format/compact/storage.hpp"
+#include "format/text/text_reader.hpp"
 
 namespace caliq::compact {
 namespace {
 
 /// What the chunks of one input share. Only `bind` changes it.
-struct Source {
-  Source(std::string input_name, std::unique_ptr<Bytes> input_bytes, Catalog& job_catalog,
-         const ReadRequest& job_request)
-      : name(std::move(input_name)),
-        bytes(std::move(input_bytes)),
-        catalog(job_catalog),
-        request(job_request),
-        runs(name, *bytes, catalog, request) {}
+struct CompactSource : Source {
+  explicit CompactSource(Source source) : Source(std::move(source)) {}
 
-  const std::string name;
-  const std::unique_ptr<Bytes> bytes;
-  Catalog& catalog;
-  const ReadRequest& request;
-  RunTracker runs;
+  RunTracker runs{*this};
   std::uint64_t records = 0;  ///< in the current file so far
   boost::unordered_flat_set<const Node*>
       reported;  ///< blocks repeat nodes, which count once in a file
@@ -32,12 +23,12 @@ struct Source {
 
 class BlockChunk final : public Chunk {
  public:
-  BlockChunk(Source& source, BlockFinder::Found found, const BlockFinder& rest)
+  BlockChunk(CompactSource& source, BlockFinder::Found found, const BlockFinder& rest)
       : source_(source), found_(std::move(found)), rest_(rest) {}
 
   void scan(Batch& batch, const Chunk* /*previous*/) override {
     if (!found_.header) return;
-    block_.emplace(source_.name, *source_.bytes, found_.offset, *found_.header, batch.arena);
+    block_.emplace(source_.label(), *source_.bytes, found_.offset, *found_.header, batch.arena);
     if (source_.request.verify) block_->verify();
   }
 
@@ -49,8 +40,8 @@ class BlockChunk final : public Chunk {
     }
     if (!block_ || !found_.header) return;
     StoredBlock& block = *block_;
-    block.bind(source_.catalog, editor);
-    block.located([&] { bind_shapes(block, editor); });
+    block.bind(source_, editor);
+    block.located([&] { bind_shapes(block, editor, batch.arena); });
     const std::size_t first_run = batch.ended_runs();
     source_.runs.add(batch, editor, *found_.header, block, rest_, shapes_);
     inherited_ = common_inheritance(std::span(batch.runs).subspan(first_run));
@@ -58,8 +49,8 @@ class BlockChunk final : public Chunk {
     source_.records += block.head().layout.rows;
     source_.bytes->release(rest_.offset());
     if (!source_.request.definitions) return;
-    for (const Node* node : std::span(block.nodes()).subspan(builtin_nodes)) {
-      if (source_.reported.insert(node).second) batch.definitions.push_back(node);
+    for (const SiftedNode node : std::span(block.nodes()).subspan(builtin_nodes)) {
+      if (source_.reported.insert(node.whole).second) batch.definitions.push_back(node.whole);
     }
     add_storage(*found_.header, block, batch.storage);
   }
@@ -70,21 +61,31 @@ class BlockChunk final : public Chunk {
     const Layout& layout = block.head().layout;
     const std::uint32_t* rows = block.number_rows_from(first_row_);
     batch.row_loaders.emplace_back([&block] { block.load_order(); });
+    std::vector<std::pair<std::size_t, const SiftedShape*>> incomplete;  // by segment
     for (std::size_t index = 0; index < shapes_.size(); rows += layout.shapes[index++].size) {
-      const Shape& shape = *shapes_[index];
+      const Shape& shape = *shapes_[index].shape;
       const std::span<const Layout::Place> places = layout.places_of(index);
-      if (inherited_ && demand.prunes() &&
+      if (inherited_ && demand.prunes() && shapes_[index].is_prunable &&
           !demand.may_match(shape, ranges_of(block.head(), shape, places), *inherited_))
         continue;
       auto* columns = batch.arena.filled<const Cell*>(places.size(), nullptr);
       for (const std::uint32_t slot : demand.slots(shape))
         columns[slot] = block.column(places[slot].column) + places[slot].offset;
+      if (!shapes_[index].whole_refs.empty())
+        incomplete.emplace_back(batch.segments.size(), &shapes_[index]);
       batch.segments.push_back({.shape = &shape,
                                 .size = layout.shapes[index].size,
                                 .first_row = first_row_ + layout.shapes[index].first_row,
                                 .columns = columns,
                                 .rows = rows});
     }
+    block.located([&] {
+      ShapeCompleter complete(
+          source_.catalog, batch.arena,
+          demand.takes_transient_shapes && is_crowded(shapes_.size(), layout.rows));
+      for (const auto& [segment, sifted] : incomplete)
+        batch.segments[segment].shape = &complete(*sifted);
+    });
     if (source_.request.verify) batch.load_rows();
   }
 
@@ -95,47 +96,66 @@ class BlockChunk final : public Chunk {
            64 * std::size_t{head.nodes.end_id()};
   }
 
+  [[nodiscard]] bool may_hand_over() const override { return found_.precedes_text; }
+
+  std::unique_ptr<Reader> successor() override {
+    return open_text_reader(source_.from(found_.offset));
+  }
+
  private:
-  /// Each block says how many records come before it, so a missing one shows.
+  /// A run's name and globals are in the block that ends it, if not in earlier ones too.
+  [[nodiscard]] std::string losses(std::uint64_t records) const {
+    const std::uint32_t first_run = found_.header->first_run;
+    const std::uint32_t runs = first_run - std::min(first_run, source_.runs.ended_runs);
+    if (records == 0 && runs == 0) return "no record is lost";
+    if (runs == 0) return fmt::format("{} records are lost", records);
+    return fmt::format("{} records are lost, and the end and globals of {} run{}", records, runs,
+                       runs == 1 ? "" : "s");
+  }
+
+  /// Each block says how many records and runs come before it, so a missing one shows.
   void check_continuity(Batch& batch) {
-    if (found_.starts_file) source_.records = 0;
+    if (found_.starts_file) source_.records = source_.runs.ended_runs = 0;
     const bool can_count = found_.header && found_.header->first_record >= source_.records;
     const std::uint64_t lost = can_count ? found_.header->first_record - source_.records : 0;
     const std::string place =
-        location(source_.name, found_.follows_damage ? found_.damage_offset : found_.offset);
+        location(source_.label(), found_.follows_damage ? found_.damage_offset : found_.offset);
     if (found_.follows_damage) {
-      const bool is_exact = can_count && !found_.starts_file;
-      batch.warnings.push_back(fmt::format(
-          "{}: {} damaged bytes are skipped; {} lost", place, found_.offset - found_.damage_offset,
-          is_exact ? fmt::format("{} records, and any globals among them, are", lost)
-                   : "the records and globals in them are"));
+      const std::uint64_t skipped = found_.offset - found_.damage_offset;
+      batch.warnings.push_back(fmt::format("{}: {} damaged bytes are skipped; {}", place, skipped,
+                                           can_count && !found_.is_file_unknown
+                                               ? losses(lost)
+                                               : "any records and runs in them are lost"));
     } else if (found_.header && found_.header->first_record != source_.records) {
       const std::string what = can_count
                                    ? fmt::format("{} records are missing before this block", lost)
                                    : "this block is out of order";
-      if (!source_.request.salvage) throw damage(source_.name, found_.offset, what);
-      batch.warnings.push_back(fmt::format("{}: {}", place, what));
+      if (!source_.request.salvage) throw damage(source_.label(), found_.offset, what);
+      batch.warnings.push_back(
+          fmt::format("{}: {}", place, can_count ? "a block is missing; " + losses(lost) : what));
     }
     if (found_.header) source_.records = found_.header->first_record;
     batch.warnings.insert(batch.warnings.end(), found_.warnings.begin(), found_.warnings.end());
   }
 
-  void bind_shapes(const StoredBlock& block, Catalog::Editor& editor) {
+  void bind_shapes(const StoredBlock& block, Catalog::Editor& editor, Arena& arena) {
     const Head& head = block.head();
     std::vector<const Shape*> models(head.layout.lists.size());
-    std::vector<const Node*> refs;
+    SiftedRefs refs;
+    refs.start_chunk(source_.request, is_crowded(head.layout.shapes.size(), head.layout.rows));
+    shapes_.reserve(head.layout.shapes.size());
     std::size_t next_ref = 0;
     for (std::size_t index = 0; index < head.layout.shapes.size(); ++index) {
       for (refs.clear(); next_ref < head.ref_ends[index]; ++next_ref)
-        refs.push_back(block.nodes()[head.refs[next_ref]]);
+        refs.add(block.nodes()[head.refs[next_ref]]);
       const std::uint32_t list = head.layout.shapes[index].list;
       if (models[list] == nullptr) {
         std::vector<const Attribute*> columns;
         for (const std::uint32_t id : head.layout.lists[list])
-          columns.push_back(block.nodes()[id]->defines);
-        models[list] = &editor.shape(refs, columns);
+          columns.push_back(&attribute_of(block.nodes()[id]));
+        models[list] = &editor.shape({}, columns);
       }
-      shapes_.push_back(&editor.shape_like(*models[list], refs));
+      shapes_.push_back(refs.with(editor.shape_like(*models[list], refs.kept()), arena));
     }
   }
 
@@ -150,11 +170,11 @@ class BlockChunk final : public Chunk {
     return ranges_;
   }
 
-  Source& source_;
+  CompactSource& source_;
   const BlockFinder::Found found_;
   const BlockFinder rest_;
   std::optional<StoredBlock> block_;
-  std::vector<const Shape*> shapes_;
+  std::vector<SiftedShape> shapes_;
   std::optional<const Node*> inherited_;  ///< if all rows inherit the same
   std::uint32_t first_row_ = 0;
   std::vector<ValueRange> ranges_;
@@ -162,10 +182,9 @@ class BlockChunk final : public Chunk {
 
 class CompactReader final : public Reader {
  public:
-  CompactReader(std::string name, std::unique_ptr<Bytes> bytes, Catalog& catalog,
-                const ReadRequest& request)
-      : source_(std::move(name), std::move(bytes), catalog, request),
-        finder_(source_.name, *source_.bytes, request.salvage) {}
+  explicit CompactReader(Source source)
+      : source_(std::move(source)),
+        finder_(source_.label(), *source_.bytes, source_.request.salvage) {}
 
   /// The last chunk has no block: it ends the input.
   std::unique_ptr<Chunk> next() override {
@@ -182,7 +201,7 @@ class CompactReader final : public Reader {
   [[nodiscard]] bool is_divisible() const override { return !source_.bytes->is_stream(); }
 
  private:
-  Source source_;
+  CompactSource source_;
   BlockFinder finder_;
   bool has_ended_ = false;
 };
@@ -192,10 +211,8 @@ class CompactReader final : public Reader {
 
 namespace caliq {
 
-std::unique_ptr<Reader> open_compact_reader(std::string name, std::unique_ptr<Bytes> bytes,
-                                            Catalog& catalog, const ReadRequest& request) {
-  return std::make_unique<compact::CompactReader>(std::move(name), std::move(bytes), catalog,
-                                                  request);
+std::unique_ptr<Reader> open_compact_reader(Source source) {
+  return std::make_unique<compact::CompactReader>(std::move(source));
 }
 
 }  // namespace caliq

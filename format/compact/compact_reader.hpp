@@ -1,15 +1,12 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
-#include "format/io/bytes.hpp"
-#include "format/reader.hpp"
+#include "format/source.hpp"
 
 namespace caliq {
 
 /// Each block is a chunk.
-std::unique_ptr<Reader> open_compact_reader(std::string name, std::unique_ptr<Bytes> bytes,
-                                            Catalog& catalog, const ReadRequest& request);
+std::unique_ptr<Reader> open_compact_reader(Source source);
 
 }  // namespace caliq

@@ -85,14 +85,15 @@ NodeTable::NodeTable(WireReader& in, std::uint32_t first_id) : first_id_(first_i
   for (WireNode& node : nodes_) node.value = WireValue::parse(in, texts);
 }
 
-void NodeTable::bind(Catalog::Editor& editor, std::vector<const Node*>& nodes) const {
+void NodeTable::bind(Catalog::Editor& editor, NodeSieve& sieve,
+                     std::vector<SiftedNode>& nodes) const {
   nodes.reserve(end_id());
   for (const auto& [attribute_id, distance, value] : nodes_) {
     const Attribute& attribute = attribute_of(nodes[attribute_id]);
-    const Node* parent = distance > 0 ? nodes[nodes.size() - distance] : nullptr;
-    nodes.push_back(is_text(attribute.type) && value.kind == WireValue::Kind::text
-                        ? editor.text_node(parent, attribute, value.text)
-                        : editor.node(parent, attribute, value.as_value_of(attribute, editor)));
+    const SiftedNode parent = distance > 0 ? nodes[nodes.size() - distance] : SiftedNode();
+    const bool holds_text = is_text(attribute.type) && value.kind == WireValue::Kind::text;
+    const Value number = holds_text ? Value() : value.as_value_of(attribute, editor);
+    nodes.push_back(sieve.add(editor, parent, attribute, number, value.text));
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "format/catalog.hpp"
 #include "format/compact/wire.hpp"
+#include "format/sieve.hpp"
 
 namespace caliq::compact {
 
@@ -55,7 +56,7 @@ class NodeTable {
   }
 
   /// Appends its nodes to `nodes`, which are indexed by id.
-  void bind(Catalog::Editor& editor, std::vector<const Node*>& nodes) const;
+  void bind(Catalog::Editor& editor, NodeSieve& sieve, std::vector<SiftedNode>& nodes) const;
 
  private:
   struct WireNode {
@@ -70,5 +71,8 @@ class NodeTable {
 
 /// The attribute that a node defines; throws if it defines none.
 const Attribute& attribute_of(const Node* node);
+inline const Attribute& attribute_of(SiftedNode node) {
+  return attribute_of(node.whole);
+}
 
 }  // namespace caliq::compact

@@ -5,36 +5,42 @@
 namespace caliq::compact {
 
 Run RunTracker::named(Run run, Catalog::Editor& editor) const {
-  if (!run.file) run.file = editor.name(name_);
+  if (!run.file) run.file = editor.name(source_.name);
   return run;
 }
 
 void RunTracker::add(Batch& batch, Catalog::Editor& editor, const BlockHeader& header,
                      StoredBlock& block, const BlockFinder& rest,
-                     std::span<const Shape* const> shapes) {
-  for (const Node* node : block.nodes()) {
-    if (node->defines != nullptr)
-      inheritance_.note(*node->defines, node->defines->is(property::global));
+                     std::span<const SiftedShape> shapes) {
+  const ReadRequest& request = source_.request;
+  for (const SiftedNode node : block.nodes()) {
+    if (const Attribute* attribute = node.whole->defines)
+      inheritance_.note(*attribute, attribute->is(property::global));
   }
   for (const std::uint32_t id : block.head().global_attributes)
-    inheritance_.note(*block.nodes()[id]->defines, true);
+    inheritance_.note(attribute_of(block.nodes()[id]), true);
+  inheritance_.doubt([&](Name name) {
+    return !shapes.empty() &&
+           std::all_of(shapes.begin(), shapes.end(),
+                       [&](const SiftedShape& one) { return is_plainly_in(*one.shape, name); });
+  });
   // The block that ended the run may have been lost, or not have been needed.
   if (open_ && open_->number != header.first_run) end_open_run(batch, editor);
-  const bool inherits = request_.file || inheritance_.needs_globals();
+  const bool inherits = request.file || inheritance_.needs_globals();
   const bool shapes_need_runs =
-      request_.runs_for &&
+      request.runs_for &&
       (open_ || std::any_of(shapes.begin(), shapes.end(),
-                            [&](const Shape* shape) { return request_.runs_for(*shape); }));
-  if (!inherits && !request_.runs && !request_.definitions && !shapes_need_runs) {
+                            [&](const SiftedShape& one) { return request.runs_for(*one.shape); }));
+  if (!inherits && !request.runs && !request.definitions && !request.salvage && !shapes_need_runs) {
     batch.add_span({{}, batch.row_count + block.head().layout.rows});
     return;
   }
 
-  std::uint32_t number = header.first_run;
+  ended_runs = header.first_run;
   for (const Block::Piece& piece : block.runs(editor)) {
-    if (!open_) open_ = {number};
+    if (!open_) open_ = {ended_runs};
     OpenRun& open = *open_;
-    ++number;
+    ended_runs += piece.ends ? 1 : 0;
     open.run = piece.run.value_or(open.run);
     if (!open.inherited && inherits) {
       open.inherited = inheritance_.chain(
@@ -61,8 +67,8 @@ Run RunTracker::look_ahead(Catalog::Editor& editor, const OpenRun& open, BlockFi
     if (!found.header || found.starts_file || found.header->first_run != open.number) break;
     if ((found.header->flags & BlockHeader::describes_first_run) == 0) continue;
     Arena arena;
-    StoredBlock block(name_, bytes_, found.offset, *found.header, arena);
-    block.bind(catalog_, editor);
+    StoredBlock block(source_.label(), *source_.bytes, found.offset, *found.header, arena);
+    block.bind(source_, editor);
     const std::vector<Block::Piece> pieces = block.runs(editor);
     if (!pieces.empty()) run = pieces.front().run.value_or(run);
     if (!pieces.empty() && pieces.front().ends) break;

@@ -13,16 +13,18 @@ namespace caliq::compact {
 /// the order of the input.
 class RunTracker {
  public:
-  RunTracker(const std::string& name, Bytes& bytes, Catalog& catalog, const ReadRequest& request)
-      : name_(name), bytes_(bytes), catalog_(catalog), request_(request), inheritance_(request) {}
+  explicit RunTracker(const Source& source) : source_(source), inheritance_(source.request) {}
 
   /// For a block that was bound, and whose rows the batch is about to get. `rest` finds the
   /// blocks that follow.
   void add(Batch& batch, Catalog::Editor& editor, const BlockHeader& header, StoredBlock& block,
-           const BlockFinder& rest, std::span<const Shape* const> shapes);
+           const BlockFinder& rest, std::span<const SiftedShape> shapes);
 
   /// Ends the run that is going, if any, with what is known of it.
   void end_open_run(Batch& batch, Catalog::Editor& editor);
+
+  /// How many runs the file had ended with the last block; known only when salvaging.
+  std::uint32_t ended_runs = 0;
 
  private:
   struct OpenRun {
@@ -34,10 +36,7 @@ class RunTracker {
   [[nodiscard]] Run named(Run run, Catalog::Editor& editor) const;
   Run look_ahead(Catalog::Editor& editor, const OpenRun& open, BlockFinder rest) const;
 
-  const std::string& name_;
-  Bytes& bytes_;
-  Catalog& catalog_;
-  const ReadRequest& request_;
+  const Source& source_;
   Inheritance inheritance_;
   std::optional<OpenRun> open_;
 };

@@ -26,7 +26,7 @@ void put_globals(Record globals, NodeTableWriter& nodes, std::uint32_t& last_ref
 
 class GlobalsReader {
  public:
-  GlobalsReader(Catalog::Editor& editor, std::span<const Node* const> nodes)
+  GlobalsReader(Catalog::Editor& editor, std::span<const SiftedNode> nodes)
       : editor_(editor), nodes_(nodes) {}
 
   Record read(WireReader& in) {
@@ -34,7 +34,7 @@ class GlobalsReader {
     for (const Node*& ref : refs_) {
       last_ref_ += unzigzag(in.varint());
       if (last_ref_ >= nodes_.size()) malformed("a reference is out of range");
-      ref = nodes_[last_ref_];
+      ref = interned(editor_, nodes_[last_ref_].whole);
     }
     columns_.resize(in.count(limits::entries_per_record, "the number of globals"));
     cells_.clear();
@@ -50,7 +50,7 @@ class GlobalsReader {
 
  private:
   Catalog::Editor& editor_;
-  std::span<const Node* const> nodes_;
+  std::span<const SiftedNode> nodes_;
   std::uint64_t last_ref_ = 0;
   std::vector<const Node*> refs_;
   std::vector<const Attribute*> columns_;
@@ -90,9 +90,10 @@ void put_runs(std::span<const Block::Piece> pieces, NodeTableWriter& nodes, Buff
 }
 
 std::vector<Block::Piece> read_runs(std::string_view content, std::uint32_t rows,
-                                    Catalog::Editor& editor, std::vector<const Node*>& nodes) {
+                                    Catalog::Editor& editor, NodeSieve& sieve,
+                                    std::vector<SiftedNode>& nodes) {
   WireReader in(content);
-  NodeTable(in, static_cast<std::uint32_t>(nodes.size())).bind(editor, nodes);
+  NodeTable(in, static_cast<std::uint32_t>(nodes.size())).bind(editor, sieve, nodes);
   WireReader names(in.text());
   GlobalsReader globals(editor, nodes);
   std::vector<Block::Piece> pieces(in.count(most_rows, "the number of runs"));

@@ -19,6 +19,7 @@ void put_runs(std::span<const Block::Piece> pieces, NodeTableWriter& nodes, Buff
 
 /// Appends the nodes of the globals to `nodes`, which holds the block's own.
 std::vector<Block::Piece> read_runs(std::string_view content, std::uint32_t rows,
-                                    Catalog::Editor& editor, std::vector<const Node*>& nodes);
+                                    Catalog::Editor& editor, NodeSieve& sieve,
+                                    std::vector<SiftedNode>& nodes);
 
 }  // namespace caliq::compact

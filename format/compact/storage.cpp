@@ -8,7 +8,7 @@ namespace caliq::compact {
 namespace {
 
 std::string_view column_name(const StoredBlock& block, std::uint32_t column) {
-  return block.nodes()[block.head().layout.columns[column].attribute]->defines->name.text();
+  return attribute_of(block.nodes()[block.head().layout.columns[column].attribute]).name.text();
 }
 
 std::string describe(const StoredBlock& block, const StreamHeader& stream) {

@@ -66,10 +66,11 @@ void StoredBlock::verify() {
   for (const Head::StreamEntry& stream : head_.streams) stored_bytes(stream.header.section);
 }
 
-void StoredBlock::bind(Catalog& catalog, Catalog::Editor& editor) {
-  for (std::size_t id = 0; id < builtin_nodes; ++id) nodes_.push_back(&catalog.builtin(id));
+void StoredBlock::bind(const Source& source, Catalog::Editor& editor) {
+  for (std::size_t id = 0; id < builtin_nodes; ++id)
+    nodes_.push_back({&source.catalog.builtin(id), &source.catalog.builtin(id)});
   located([&] {
-    head_.nodes.bind(editor, nodes_);
+    head_.nodes.bind(editor, sieve_.emplace(source.request, arena_), nodes_);
     for (const std::uint32_t id : head_.global_attributes) attribute_of(nodes_[id]);
     for (std::size_t index = 0; index < head_.columns.size(); ++index) {
       const Attribute& attribute = attribute_of(nodes_[head_.layout.columns[index].attribute]);
@@ -80,7 +81,8 @@ void StoredBlock::bind(Catalog& catalog, Catalog::Editor& editor) {
 }
 
 std::vector<Block::Piece> StoredBlock::runs(Catalog::Editor& editor) {
-  return located([&] { return read_runs(content(head_.runs), head_.layout.rows, editor, nodes_); });
+  return located(
+      [&] { return read_runs(content(head_.runs), head_.layout.rows, editor, *sieve_, nodes_); });
 }
 
 const Stream& StoredBlock::stream(std::uint32_t index) {
@@ -119,7 +121,7 @@ const Cell* StoredBlock::decode_column(std::uint32_t index) {
     join_decimals(first, stream(column.first_stream + 1).values, cells);
     return cells;
   }
-  const Type type = nodes_[head_.layout.columns[index].attribute]->defines->type;
+  const Type type = attribute_of(nodes_[head_.layout.columns[index].attribute]).type;
   if (type == Type::boolean || type == Type::type) {
     for (const Cell cell : first) check_cell(type, cell);
   }

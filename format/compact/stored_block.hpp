@@ -7,7 +7,7 @@
 #include "format/compact/block.hpp"
 #include "format/compact/framing.hpp"
 #include "format/compact/head.hpp"
-#include "format/io/bytes.hpp"
+#include "format/source.hpp"
 
 namespace caliq::compact {
 
@@ -31,8 +31,8 @@ class StoredBlock {
   void verify();
 
   /// Resolves the nodes; `nodes()` and `runs()` need this.
-  void bind(Catalog& catalog, Catalog::Editor& editor);
-  [[nodiscard]] const std::vector<const Node*>& nodes() const { return nodes_; }
+  void bind(const Source& source, Catalog::Editor& editor);
+  [[nodiscard]] const std::vector<SiftedNode>& nodes() const { return nodes_; }
   std::vector<Block::Piece> runs(Catalog::Editor& editor);
 
   /// Where `load_order` will put the row numbers of the records, one shape after another.
@@ -68,7 +68,8 @@ class StoredBlock {
   Arena& arena_;
   std::optional<std::string_view> body_;  ///< if the input cannot be read again later
   Head head_;
-  std::vector<const Node*> nodes_;
+  std::optional<NodeSieve> sieve_;
+  std::vector<SiftedNode> nodes_;
   std::vector<Stream> streams_;       ///< without a column until it is decoded
   std::vector<const Cell*> columns_;  ///< likewise null
   std::uint64_t text_bytes_ = 0;      ///< as if no two records shared any

@@ -11,6 +11,10 @@ namespace {
 /// Ids are usually dense from 0, so those in reach of the ones seen so far index an array.
 constexpr std::size_t dense_reach = 4096;
 
+bool differ(Catalog::Editor& editor, SiftedNode a, SiftedNode b) {
+  return interned(editor, a.whole) != interned(editor, b.whole);
+}
+
 }  // namespace
 
 Value parse_value(const Attribute& attribute, std::string_view text) {
@@ -20,19 +24,17 @@ Value parse_value(const Attribute& attribute, std::string_view text) {
                           name_of(attribute.type), excerpt(attribute.name.text())));
 }
 
-Dictionary::Dictionary(const std::string& name, Bytes& bytes, const Catalog& catalog,
-                       const ReadRequest& request)
-    : name_(name), bytes_(bytes), catalog_(catalog), request_(request), inheritance_(request) {
-  refs_.reserve(8);
+Dictionary::Dictionary(const Source& source)
+    : source_(source), sieve_(source.request, drafts_), inheritance_(source.request) {
   columns_.reserve(32);
 }
 
 std::string Dictionary::location(std::uint64_t line) const {
-  return fmt::format("{}:{}", name_, line);
+  return fmt::format("{}:{}", source_.label(), line);
 }
 
 inline const Dictionary::Entry* Dictionary::find_defined(std::uint64_t id) const {
-  if (id < small_ids_.size() && small_ids_[id].node != nullptr) return &small_ids_[id];
+  if (id < small_ids_.size() && small_ids_[id].node.whole != nullptr) return &small_ids_[id];
   return large_ids_.empty() && base_ == nullptr ? nullptr : find_elsewhere(id);
 }
 
@@ -41,10 +43,11 @@ const Dictionary::Entry* Dictionary::find_elsewhere(std::uint64_t id) const {
   return base_ != nullptr ? base_->find_defined(id) : nullptr;
 }
 
-inline const Node* Dictionary::find(std::uint64_t id) const {
-  if (!waiting_.empty() && waiting_.contains(id)) return nullptr;
+inline SiftedNode Dictionary::find(std::uint64_t id) const {
+  if (!waiting_.empty() && waiting_.contains(id)) return {};
   if (const Entry* defined = find_defined(id)) return defined->node;
-  return id < builtin_nodes ? &catalog_.builtin(id) : nullptr;
+  const Node* builtin = id < builtin_nodes ? &source_.catalog.builtin(id) : nullptr;
+  return {builtin, builtin};
 }
 
 Dictionary::Entry& Dictionary::entry(std::uint64_t id) {
@@ -91,23 +94,24 @@ Dictionary::Effect Dictionary::define(Catalog::Editor& editor, const NodeLine& l
   if (run_.first_id == no_id) run_.first_id = line.id;
 
   if (!waiting_.empty()) waiting_.erase(line.id);
-  const Node* node = make_node(editor, line, place_.line);
-  if (node == nullptr) {
+  const SiftedNode node = make_node(editor, line, place_.line);
+  if (node.whole == nullptr) {
     effect.changes_ids |= old != nullptr;
     wait(line, false);
     return effect;
   }
-  if (old != nullptr && !starts_file && old->node != node && last_record_line_ > 0) {
+  if (old != nullptr && !starts_file && differ(editor, old->node, node) && last_record_line_ > 0) {
     // The file before this one ends while its ids still mean what they did.
     finish(editor, std::exchange(last_record_line_, 0));
   }
-  const Effect stored = store(line.id, node, false);
+  const Effect stored = store(editor, line.id, node, false);
   return starts_file ? effect : stored;
 }
 
-Dictionary::Effect Dictionary::store(std::uint64_t id, const Node* node, bool is_early) {
+Dictionary::Effect Dictionary::store(Catalog::Editor& editor, std::uint64_t id, SiftedNode node,
+                                     bool is_early) {
   Effect effect;
-  if (const Entry* old = find_defined(id); old != nullptr && old->node != node) {
+  if (const Entry* old = find_defined(id); old != nullptr && differ(editor, old->node, node)) {
     effect = {.changes_ids = true, .ends_run = old->run == run_.number && run_.has_records};
     if (effect.ends_run) {
       start_run();
@@ -116,7 +120,7 @@ Dictionary::Effect Dictionary::store(std::uint64_t id, const Node* node, bool is
   }
   entry(id) = {node, run_.number, is_early};
   effect.node = node;
-  note(*node);
+  note(*node.whole);
   return effect;
 }
 
@@ -126,19 +130,18 @@ void Dictionary::wait(const NodeLine& line, bool is_early) {
 }
 
 /// Null if the node depends on one that is not yet known.
-const Node* Dictionary::make_node(Catalog::Editor& editor, const NodeLine& node,
-                                  std::uint64_t line) const {
-  const Node* definition = find(node.attribute);
-  const Node* parent = node.parent != no_id ? find(node.parent) : nullptr;
-  if (definition == nullptr || (node.parent != no_id && parent == nullptr)) return nullptr;
+SiftedNode Dictionary::make_node(Catalog::Editor& editor, const NodeLine& node,
+                                 std::uint64_t line) {
+  const Node* definition = find(node.attribute).whole;
+  const SiftedNode parent = node.parent != no_id ? find(node.parent) : SiftedNode();
+  if (definition == nullptr || (node.parent != no_id && parent.whole == nullptr)) return {};
   try {
     const Attribute* attribute = definition->defines;
     if (attribute == nullptr)
       throw Error(fmt::format("node {} is not an attribute", node.attribute));
     const auto make = [&](std::string_view data) {
-      return is_text(attribute->type)
-                 ? editor.text_node(parent, *attribute, data)
-                 : editor.node(parent, *attribute, parse_value(*attribute, data));
+      const Value value = is_text(attribute->type) ? Value() : parse_value(*attribute, data);
+      return sieve_.add(editor, parent, *attribute, value, data);
     };
     return node.is_escaped ? make(unescape(node.data)) : make(node.data);
   } catch (const Error& error) {
@@ -147,7 +150,7 @@ const Node* Dictionary::make_node(Catalog::Editor& editor, const NodeLine& node,
 }
 
 void Dictionary::read_ahead_to(std::uint64_t id, std::uint64_t used_in_line) {
-  if (!ahead_ || ahead_->offset() < place_.offset) ahead_.emplace(bytes_, place_.offset);
+  if (!ahead_ || ahead_->offset() < place_.offset) ahead_.emplace(*source_.bytes, place_.offset);
   while (!waiting_.contains(id)) {
     const Line* line = ahead_->next();
     const bool is_node = line != nullptr && line->kind == Line::Kind::node;
@@ -159,17 +162,22 @@ void Dictionary::read_ahead_to(std::uint64_t id, std::uint64_t used_in_line) {
   }
 }
 
-const Node* Dictionary::resolve(Catalog::Editor& editor, std::uint64_t id) {
-  if (const Node* node = find(id)) return node;
+inline SiftedNode Dictionary::resolve(Catalog::Editor& editor, std::uint64_t id) {
+  const SiftedNode node = find(id);
+  return node.whole != nullptr ? node : resolve_waiting(editor, id);
+}
+
+SiftedNode Dictionary::resolve_waiting(Catalog::Editor& editor, std::uint64_t id) {
   read_ahead_to(id, place_.line);
   // With a stack of its own, since the chain may be as deep as the limit.
   for (std::vector<std::uint64_t> stack{id}; !stack.empty();) {
     Waiting& top = waiting_.at(stack.back());
     top.is_being_resolved = true;
-    const Node* node =
+    const SiftedNode node =
         make_node(editor, {stack.back(), top.attribute, top.parent, top.data}, top.line);
-    if (node == nullptr) {
-      const std::uint64_t needed = find(top.attribute) == nullptr ? top.attribute : top.parent;
+    if (node.whole == nullptr) {
+      const std::uint64_t needed =
+          find(top.attribute).whole == nullptr ? top.attribute : top.parent;
       const std::uint64_t line = top.line;
       read_ahead_to(needed, line);
       if (waiting_.at(needed).is_being_resolved) {
@@ -180,7 +188,7 @@ const Node* Dictionary::resolve(Catalog::Editor& editor, std::uint64_t id) {
     }
 
     const RunState run = run_;
-    store(stack.back(), node, top.is_early);
+    store(editor, stack.back(), node, top.is_early);
     run_ = run;  // only a line, in its place, can end a run
     waiting_.erase(stack.back());
     stack.pop_back();
@@ -189,26 +197,42 @@ const Node* Dictionary::resolve(Catalog::Editor& editor, std::uint64_t id) {
 }
 
 const Attribute& Dictionary::resolve_attribute(Catalog::Editor& editor, std::uint64_t id) {
-  if (const Attribute* attribute = resolve(editor, id)->defines) return *attribute;
+  if (const Attribute* attribute = resolve(editor, id).whole->defines) return *attribute;
   throw Error(location(place_.line), fmt::format("node {} is not an attribute", id));
 }
 
-const Shape& Dictionary::shape(Catalog::Editor& editor, std::span<const std::uint64_t> refs,
-                               std::span<const std::uint64_t> attributes, const Shape* model) {
+SiftedShape Dictionary::shape(Catalog::Editor& editor, std::span<const std::uint64_t> refs,
+                              std::span<const std::uint64_t> attributes, const Shape* model,
+                              Arena& arena) {
   refs_.clear();
   columns_.clear();
-  for (const std::uint64_t id : refs) refs_.push_back(resolve(editor, id));
+  for (const std::uint64_t id : refs) refs_.add(resolve(editor, id));
   for (const std::uint64_t id : attributes.first(model != nullptr ? 0 : attributes.size()))
     columns_.push_back(&resolve_attribute(editor, id));
   try {
-    return model != nullptr ? editor.shape_like(*model, refs_) : editor.shape(refs_, columns_);
+    return refs_.with(model != nullptr ? editor.shape_like(*model, refs_.kept())
+                                       : editor.shape(refs_.kept(), columns_),
+                      arena);
+  } catch (const Error& error) {
+    throw error.at(location(place_.line));
+  }
+}
+
+const Shape& Dictionary::whole_shape(Catalog::Editor& editor, std::span<const std::uint64_t> refs,
+                                     std::span<const std::uint64_t> attributes) {
+  std::vector<const Node*> nodes;
+  columns_.clear();
+  for (const std::uint64_t id : refs) nodes.push_back(interned(editor, resolve(editor, id).whole));
+  for (const std::uint64_t id : attributes) columns_.push_back(&resolve_attribute(editor, id));
+  try {
+    return editor.shape(nodes, columns_);
   } catch (const Error& error) {
     throw error.at(location(place_.line));
   }
 }
 
 Record Dictionary::end_run(Catalog::Editor& editor, const Line& globals) {
-  Record record{&shape(editor, globals.refs, globals.attributes), nullptr};
+  Record record{&whole_shape(editor, globals.refs, globals.attributes), nullptr};
   start_run();
   if (globals.has_data) try {
       const std::vector<std::string> texts = split_values(globals.node.data);
@@ -224,12 +248,12 @@ Record Dictionary::end_run(Catalog::Editor& editor, const Line& globals) {
         present.push_back(&attribute);
         cells.push_back(value.cell);
       }
-      record = editor.keep({&editor.shape(refs_, present), cells.data()});
+      record = editor.keep({&editor.shape(record.shape->refs, present), cells.data()});
     } catch (const Error& error) {
       throw error.at(location(place_.line));
     }
   if (record.shape->refs.empty() && record.shape->columns.empty()) return {};
-  if (!request_.inherited.empty()) {
+  if (!source_.request.inherited.empty()) {
     record.for_each_entry(
         [&](const Attribute& attribute, Value) { inheritance_.note(attribute, true); });
   }
@@ -253,12 +277,12 @@ void Dictionary::drop_line(std::uint64_t line) {
 const Node* Dictionary::inherited_ahead(Catalog::Editor& editor, Name file,
                                         std::uint64_t offset) const {
   Run run{file, {}};
-  Dictionary scout(name_, bytes_, catalog_, request_);
+  Dictionary scout(source_);
   scout.base_ = this;
   scout.inheritance_ = inheritance_;
   scout.waiting_ = waiting_;
   scout.run_ = run_;
-  DefinitionCursor cursor(bytes_, offset);
+  DefinitionCursor cursor(*source_.bytes, offset);
   try {
     while (const Line* line = scout.inheritance_.needs_globals() ? cursor.next() : nullptr) {
       scout.set_place({cursor.offset(), place_.line});

@@ -7,6 +7,8 @@
 
 #include "format/catalog.hpp"
 #include "format/inheritance.hpp"
+#include "format/sieve.hpp"
+#include "format/source.hpp"
 #include "format/text/window.hpp"
 
 namespace caliq::text {
@@ -25,16 +27,18 @@ struct Place {
 class Dictionary {
  public:
   struct Effect {
-    bool changes_ids = false;    ///< ids that were resolved earlier may now mean something else
-    bool ends_run = false;       ///< another file began, with no globals line before it
-    const Node* node = nullptr;  ///< null if it has to wait
+    bool changes_ids = false;  ///< ids that were resolved earlier may now mean something else
+    bool ends_run = false;     ///< another file began, with no globals line before it
+    SiftedNode node = {};      ///< null if it has to wait
   };
 
-  Dictionary(const std::string& name, Bytes& bytes, const Catalog& catalog,
-             const ReadRequest& request);
+  /// `source` must outlive it.
+  explicit Dictionary(const Source& source);
 
   /// Until `set_place` is called again, errors are at `place`.
   void set_place(Place place) { place_ = place; }
+
+  void start_chunk(bool is_crowded) { refs_.start_chunk(source_.request, is_crowded); }
 
   /// If set, gets each node that a line defines.
   void collect_definitions(std::vector<const Node*>* definitions) { definitions_ = definitions; }
@@ -43,25 +47,30 @@ class Dictionary {
 
   /// A shortcut for a line with the same text as the one that defined `twin` in another file. Says
   /// whether it defines the same node here, under a new id; if not, use `define`.
-  bool define_as(const NodeLine& line, const Node& twin) {
+  bool define_as(const NodeLine& line, SiftedNode twin) {
     const auto means = [&](std::uint64_t id, const Node* node) {
-      const Node* known = id < small_ids_.size() ? small_ids_[id].node : nullptr;
-      return known != nullptr ? known == node : id < builtin_nodes && node == &catalog_.builtin(id);
+      const Node* known = id < small_ids_.size() ? small_ids_[id].node.whole : nullptr;
+      return known != nullptr ? known == node
+                              : id < builtin_nodes && node == &source_.catalog.builtin(id);
     };
-    if (line.id >= small_ids_.size() || small_ids_[line.id].node != nullptr ||
+    if (line.id >= small_ids_.size() || small_ids_[line.id].node.whole != nullptr ||
         run_.first_id == no_id || !waiting_.empty() || !large_ids_.empty() ||
-        !means(line.attribute, twin.attribute->node) ||
-        (line.parent != no_id && !means(line.parent, twin.parent))) {
+        NodeSieve::is_draft(twin.whole) || !means(line.attribute, twin.whole->attribute->node) ||
+        (line.parent != no_id && !means(line.parent, twin.whole->parent))) {
       return false;
     }
-    small_ids_[line.id] = {&twin, run_.number};
-    note(twin);
+    small_ids_[line.id] = {twin, run_.number};
+    note(*twin.whole);
     return true;
   }
 
-  /// `model`, if not null, has the columns that `attributes` stand for.
-  const Shape& shape(Catalog::Editor& editor, std::span<const std::uint64_t> refs,
-                     std::span<const std::uint64_t> attributes, const Shape* model = nullptr);
+  /// Of a record. `model`, if not null, has the columns that `attributes` stand for.
+  SiftedShape shape(Catalog::Editor& editor, std::span<const std::uint64_t> refs,
+                    std::span<const std::uint64_t> attributes, const Shape* model, Arena& arena);
+
+  /// Of a globals line.
+  const Shape& whole_shape(Catalog::Editor& editor, std::span<const std::uint64_t> refs,
+                           std::span<const std::uint64_t> attributes);
 
   /// Applies a globals line, which ends the run.
   Record end_run(Catalog::Editor& editor, const Line& globals);
@@ -82,11 +91,11 @@ class Dictionary {
   }
 
   [[nodiscard]] bool run_has_records() const { return run_.has_records; }
-  [[nodiscard]] const Inheritance& inheritance() const { return inheritance_; }
+  Inheritance& inheritance() { return inheritance_; }
 
  private:
   struct Entry {
-    const Node* node = nullptr;
+    SiftedNode node;
     std::uint32_t run = 0;
     bool is_early = false;  ///< it was read ahead, and its line is still to come
   };
@@ -108,28 +117,28 @@ class Dictionary {
 
   [[nodiscard]] const Entry* find_defined(std::uint64_t id) const;
   [[nodiscard]] const Entry* find_elsewhere(std::uint64_t id) const;
-  [[nodiscard]] const Node* find(std::uint64_t id) const;
+  [[nodiscard]] SiftedNode find(std::uint64_t id) const;
   Entry& entry(std::uint64_t id);
   void forget_all();
   void start_run();
 
-  Effect store(std::uint64_t id, const Node* node, bool is_early);
+  Effect store(Catalog::Editor& editor, std::uint64_t id, SiftedNode node, bool is_early);
   void note(const Node& node) {
     if (node.defines != nullptr)
       inheritance_.note(*node.defines, node.defines->is(property::global));
     if (definitions_ != nullptr) definitions_->push_back(&node);
   }
   void wait(const NodeLine& line, bool is_early);
-  const Node* resolve(Catalog::Editor& editor, std::uint64_t id);
+  SiftedNode resolve(Catalog::Editor& editor, std::uint64_t id);
+  SiftedNode resolve_waiting(Catalog::Editor& editor, std::uint64_t id);
   const Attribute& resolve_attribute(Catalog::Editor& editor, std::uint64_t id);
   void read_ahead_to(std::uint64_t id, std::uint64_t used_in_line);
-  const Node* make_node(Catalog::Editor& editor, const NodeLine& node, std::uint64_t line) const;
+  SiftedNode make_node(Catalog::Editor& editor, const NodeLine& node, std::uint64_t line);
   [[nodiscard]] std::string location(std::uint64_t line) const;
 
-  const std::string& name_;
-  Bytes& bytes_;
-  const Catalog& catalog_;
-  const ReadRequest& request_;
+  const Source& source_;
+  Arena drafts_;
+  NodeSieve sieve_;
   Inheritance inheritance_;
   const Dictionary* base_ = nullptr;  ///< while looking ahead: the dictionary that this extends
 
@@ -141,7 +150,7 @@ class Dictionary {
   Place place_;
   std::uint64_t last_record_line_ = 0;  ///< or an earlier line, with no waiting node between
   std::vector<const Node*>* definitions_ = nullptr;
-  std::vector<const Node*> refs_;
+  SiftedRefs refs_;
   std::vector<const Attribute*> columns_;
 };
 

@@ -15,6 +15,20 @@ constexpr std::string_view shortest_record = "__rec=ctx\n";
 
 constexpr std::uint32_t strip_bytes = 4096;
 
+/// An event takes a hundred times the room of a blank line, so those in a row share one.
+bool joins_blank_lines(std::span<Event> events, Line::Kind kind, std::uint32_t rows_before) {
+  if (kind != Line::Kind::blank || events.empty() || events.back().kind != kind ||
+      events.back().rows_before != rows_before)
+    return false;
+  ++events.back().line_count;
+  return true;
+}
+
+std::uint32_t line_count(std::uint32_t rows, std::span<const Event> events) {
+  for (const Event& event : events) rows += event.line_count;
+  return rows;
+}
+
 class Scanner {
  public:
   Scanner(const Window& window, Arena& arena, const Scan& model)
@@ -43,7 +57,8 @@ class Scanner {
     } catch (const Error& error) {
       fault = error.what();
     }
-    return {{rows_, row_count_}, prefixes_.items(), events_.items(), std::move(fault), row_count_};
+    return {{rows_, row_count_}, prefixes_.items(), events_.items(),
+            std::move(fault),    row_count_,        line_count(row_count_, events_.items())};
   }
 
  private:
@@ -169,28 +184,36 @@ class Scanner {
     const char* at = line.data();
     line_.parse(at);
     if (line_.kind != Line::Kind::record) {
-      events_.push_back({line_.kind, row_count_, line, line_.node});
+      if (!joins_blank_lines(events_.items(), line_.kind, row_count_))
+        events_.push_back({line_.kind, row_count_, line, line_.node});
       if (line_.kind == Line::Kind::globals) attributes_ = {};
       return;
     }
     if (!line_.attributes.empty() && !line_.repeats_attributes) attributes_ = {};
     const std::string_view data =
         line_.has_data ? line_.node.data : line.substr(line.size() - 1, 0);
-    Prefix* prefix = nullptr;
-    if (*data.end() == ',') {
-      prefix =
-          add_parsed_prefix({}, at);  // fields follow the data, so the prefix does not say it all
+    const std::string_view text(
+        at, static_cast<std::size_t>(data.data() - at + (line_.has_data ? 0 : 1)));
+    // If fields follow the data, the prefix does not say it all.
+    Prefix* prefix = *data.end() == ',' ? nullptr : known_prefix(text);
+    if (prefix == nullptr) {
+      prefix = add_parsed_prefix({}, at);
+      previous_ = &start_;
     } else {
-      const std::string_view text(
-          at, static_cast<std::size_t>(data.data() - at + (line_.has_data ? 0 : 1)));
-      prefix = known_.intern(
-          hash_bytes(text), [&](const Prefix* known) { return known->text == text; },
-          [&] { return add_parsed_prefix(text, at); });
       note_follower(*previous_, prefix);
       previous_ = prefix;
     }
     prefix->has_escapes |= line_.node.is_escaped;
     add_row(*prefix, data);
+  }
+
+  /// Null once there are so many that they seem never to repeat.
+  Prefix* known_prefix(std::string_view text) {
+    constexpr std::size_t most_known = 4096;
+    const auto matches = [&](const Prefix* known) { return known->text == text; };
+    if (known_.size() == most_known) return known_.find(hash_bytes(text), matches);
+    return known_.intern(hash_bytes(text), matches,
+                         [&] { return add_parsed_prefix(text, text.data()); });
   }
 
   Prefix* add_parsed_prefix(std::string_view text, const char* line) {
@@ -253,7 +276,7 @@ Scan skim_lines(const Window& window, Arena& arena) {
       if (line.kind == Line::Kind::record) {
         next = skip_plain_records(next, window.end);
         scan.row_count += count_lines(at, next);
-      } else {
+      } else if (!joins_blank_lines(events, line.kind, scan.row_count)) {
         events.push_back({line.kind, scan.row_count, {at, next}, line.node});
       }
       at = next;
@@ -262,6 +285,7 @@ Scan skim_lines(const Window& window, Arena& arena) {
     scan.fault = error.what();
   }
   scan.events = arena.copy<Event>(events);
+  scan.line_count = line_count(scan.row_count, events);
   return scan;
 }
 

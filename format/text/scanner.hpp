@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "format/context.hpp"
+#include "format/sieve.hpp"
 #include "format/text/window.hpp"
 
 namespace caliq::text {
@@ -37,8 +37,9 @@ struct Event {
   std::uint32_t rows_before;
   std::string_view line;  ///< with its LF
   NodeLine node;
-  const Event* twin = nullptr;    ///< the model's line with the same text
-  const Node* defined = nullptr;  ///< for the reader to fill in
+  const Event* twin = nullptr;   ///< the model's line with the same text
+  SiftedNode defined = {};       ///< for the reader to fill in
+  std::uint32_t line_count = 1;  ///< more for blank lines in a row
 };
 
 /// The structure of a window, with no id resolved and no value read.
@@ -48,6 +49,7 @@ struct Scan {
   std::span<Event> events;
   std::optional<std::string> fault;  ///< why the line after all of these could not be parsed
   std::uint32_t row_count = 0;
+  std::uint32_t line_count = 0;
 };
 
 /// Runs of one program write nearly the same lines, so each is first compared with its counterpart

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <caliq/error.hpp>
 
+#include "format/compact/compact_reader.hpp"
 #include "format/compact/framing.hpp"
 #include "format/limits.hpp"
 #include "format/support/byte_mask.hpp"
@@ -15,24 +17,15 @@ namespace caliq::text {
 namespace {
 
 /// What the chunks of one input share. Only `bind` changes it.
-struct Source {
-  Source(std::string input_name, std::unique_ptr<Bytes> input_bytes, Catalog& job_catalog,
-         const ReadRequest& job_request)
-      : name(std::move(input_name)),
-        bytes(std::move(input_bytes)),
-        catalog(job_catalog),
-        request(job_request),
-        dictionary(name, *bytes, catalog, request) {}
+struct TextSource : Source {
+  explicit TextSource(Source source) : Source(std::move(source)) {}
 
   [[nodiscard]] std::string location(std::uint64_t line) const {
-    return fmt::format("{}:{}", name, line);
+    return fmt::format("{}:{}", label(), line);
   }
 
-  const std::string name;
-  const std::unique_ptr<Bytes> bytes;
-  Catalog& catalog;
-  const ReadRequest& request;
-  Dictionary dictionary;
+  Dictionary dictionary{*this};
+  std::atomic<bool> has_handed_over = false;
   Name file;
   std::uint64_t lines = 0;
   bool has_content = false;
@@ -51,25 +44,38 @@ std::string foreign_file_cause(std::string_view line) {
 
 class TextChunk final : public Chunk {
  public:
-  TextChunk(Source& source, std::uint64_t offset, std::size_t size)
+  TextChunk(TextSource& source, std::uint64_t offset, std::size_t size)
       : source_(source), offset_(offset), size_(size) {}
 
   void skim(Batch& batch) override {
     load(batch);
+    const std::string_view text(window_.begin, window_.end);
+    for (std::size_t at = 0; (at = text.find(compact::magic, at)) != std::string_view::npos; ++at) {
+      if (at == 0 || text[at - 1] == '\n') return scan(batch, nullptr);
+    }
     scan_ = skim_lines(window_, batch.arena);
+    find_compact_file();
   }
 
   void scan(Batch& batch, const Chunk* previous) override {
     load(batch);
     const auto* model = dynamic_cast<const TextChunk*>(previous);
     scan_ = scan_lines(window_, batch.arena, model != nullptr ? model->scan_ : Scan());
+    find_compact_file();
   }
 
   void bind(Batch& batch, Catalog::Editor& editor) override {
+    if (source_.has_handed_over) {
+      scan_ = {};
+      compact_offset_.reset();
+      return;
+    }
     Dictionary& dictionary = source_.dictionary;
+    dictionary.start_chunk(is_crowded(scan_.prefixes.size(), scan_.row_count));
     dictionary.collect_definitions(source_.request.definitions ? &batch.definitions : nullptr);
     if (!source_.file) source_.file = editor.name(source_.name);
     const std::size_t first_run = batch.ended_runs();
+    arena_ = &batch.arena;
     first_row_ = batch.row_count;
     lines_before_ = source_.lines;
     batch.row_count += scan_.row_count;
@@ -77,25 +83,26 @@ class TextChunk final : public Chunk {
 
     for (Event& event : scan_.events) {
       if (event.rows_before > bound_rows_) bind_rows(editor, event.rows_before);
-      const Node* guess = event.twin != nullptr ? event.twin->defined : nullptr;
-      if (guess != nullptr && dictionary.define_as(event.node, *guess)) {
+      const SiftedNode guess = event.twin != nullptr ? event.twin->defined : SiftedNode();
+      if (guess.whole != nullptr && dictionary.define_as(event.node, guess)) {
         event.defined = guess;
       } else {
         apply(batch, editor, event);
       }
-      ++applied_events_;
+      event_lines_ += event.line_count;
     }
     bind_rows(editor, scan_.row_count);
-    source_.lines += scan_.row_count + scan_.events.size();
+    source_.lines += scan_.line_count;
     source_.has_content |= scan_.row_count > 0;
-    if (scan_.fault) fail(*scan_.fault, nth_line(scan_.row_count + scan_.events.size()));
+    if (scan_.fault) fail(*scan_.fault, nth_line(scan_.line_count));
     if (window_.has_overlong_line) {
       fail(fmt::format("the line is longer than the limit of {} MiB", limits::line_bytes >> 20),
            window_.end);
     }
     if (window_.has_unterminated_line) apply_unterminated_line(batch, editor);
 
-    if (is_last_) {
+    if (compact_offset_) source_.has_handed_over = true;
+    if (is_last_ || compact_offset_) {
       finish(batch, editor);
     } else {
       continue_run(batch, editor);
@@ -105,23 +112,24 @@ class TextChunk final : public Chunk {
   }
 
   void decode(Batch& batch, Demand& demand) override {
+    std::vector<Part> parts;
+    const std::uint32_t* const part_of = merge_groups(demand, parts);
     auto* sorted = batch.arena.allocate<std::uint32_t>(scan_.rows.size());
-    auto* ends = batch.arena.allocate<std::uint32_t*>(groups_.size());
-    for (std::size_t group = 0; group < groups_.size(); ++group) {
-      ends[group] = std::exchange(sorted, sorted + groups_[group].size);
+    auto* ends = batch.arena.allocate<std::uint32_t*>(parts.size());
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      ends[part] = std::exchange(sorted, sorted + parts[part].size);
     }
     std::uint32_t number = first_row_;
-    for (const Row& row : scan_.rows) *ends[row.prefix]++ = number++;
+    for (const Row& row : scan_.rows) *ends[part_of[row.prefix]]++ = number++;
 
     ValueDecoder decoder(window_, scan_.rows, first_row_, batch, source_.catalog);
     try {
-      for (std::size_t index = 0; index < groups_.size(); ++index) {
-        const Group& group = groups_[index];
-        if (group.size == 0 || (inherited_ && !demand.may_match(*group.shape, {}, *inherited_)))
-          continue;
-        const std::uint32_t* rows = ends[index] - group.size;
-        decoder.add({.shape = group.shape, .size = group.size, .first_row = rows[0], .rows = rows},
-                    demand.slots(*group.shape), group.has_escapes);
+      for (std::size_t index = 0; index < parts.size(); ++index) {
+        const Part& part = parts[index];
+        if (part.size == 0 || !part.is_wanted) continue;
+        const std::uint32_t* rows = ends[index] - part.size;
+        decoder.add({.shape = part.shape, .size = part.size, .first_row = rows[0], .rows = rows},
+                    demand.slots(*part.shape), part.has_escapes);
       }
     } catch (const Error& error) {
       const auto lines = std::count(window_.begin, decoder.current_line(), '\n');
@@ -133,13 +141,69 @@ class TextChunk final : public Chunk {
     return static_cast<std::size_t>(window_.end - window_.begin);
   }
 
+  [[nodiscard]] bool may_hand_over() const override { return compact_offset_.has_value(); }
+
+  std::unique_ptr<Reader> successor() override {
+    return compact_offset_ ? open_compact_reader(source_.from(*compact_offset_)) : nullptr;
+  }
+
  private:
   /// The rows with one prefix, for as long as its ids keep their meaning.
   struct Group {
-    const Shape* shape;
+    SiftedShape sifted;
     std::uint32_t size;
     bool has_escapes;
   };
+
+  /// The groups with one shape.
+  struct Part {
+    const Shape* shape;
+    bool is_wanted;
+    bool has_escapes = false;
+    std::uint32_t size = 0;
+  };
+
+  /// Gives each group's part.
+  const std::uint32_t* merge_groups(Demand& demand, std::vector<Part>& parts) try {
+    const auto part_for = [&](const Shape& shape, bool is_wanted) {
+      std::uint32_t& index = demand.note_on(shape);
+      if (index >= parts.size() || parts[index].shape != &shape) {
+        index = static_cast<std::uint32_t>(parts.size());
+        parts.push_back({&shape, is_wanted || demand.may_match(shape, {}, *inherited_)});
+      }
+      return index;
+    };
+    parts.reserve(std::min<std::size_t>(groups_.size(), 256));
+    auto* part_of = groups_.empty() ? nullptr : arena_->allocate<std::uint32_t>(groups_.size());
+    for (std::size_t index = 0; index < groups_.size(); ++index) {
+      const SiftedShape& sifted = groups_[index].sifted;
+      part_of[index] = sifted.is_prunable ? part_for(*sifted.shape, !inherited_) : 0;
+    }
+    ShapeCompleter complete(
+        source_.catalog, *arena_,
+        demand.takes_transient_shapes && is_crowded(groups_.size(), scan_.row_count));
+    for (std::size_t index = 0; index < groups_.size(); ++index) {
+      const Group& group = groups_[index];
+      std::uint32_t& part = part_of[index];
+      if (!group.sifted.whole_refs.empty() && (!group.sifted.is_prunable || parts[part].is_wanted))
+        part = part_for(complete(group.sifted), true);
+      parts[part].size += group.size;
+      parts[part].has_escapes |= group.has_escapes;
+    }
+    return part_of;
+  } catch (const Error& error) {
+    throw error.at(source_.label());
+  }
+
+  /// It shows as a line that cannot be read.
+  void find_compact_file() {
+    if (!scan_.fault && !window_.has_unterminated_line && !window_.has_overlong_line) return;
+    const char* line = scan_.fault ? nth_line(scan_.line_count) : window_.end;
+    if (!std::string_view(line, compact::magic.size()).starts_with(compact::magic)) return;
+    compact_offset_ = window_.offset_of(line);
+    scan_.fault.reset();
+    window_.has_unterminated_line = window_.has_overlong_line = false;
+  }
 
   void load(Batch& batch) {
     window_ = Window::load(*source_.bytes, offset_, size_, batch.arena);
@@ -148,17 +212,17 @@ class TextChunk final : public Chunk {
 
   void set_place(const char* line, std::uint32_t rows_before) {
     source_.dictionary.set_place(
-        {window_.offset_of(line), lines_before_ + rows_before + applied_events_ + 1});
+        {window_.offset_of(line), lines_before_ + rows_before + event_lines_ + 1});
   }
 
   Group resolve(Catalog::Editor& editor, const Prefix& prefix, std::uint32_t size) {
     const bool has_same_columns = last_prefix_ != nullptr &&
                                   last_prefix_->attributes.data() == prefix.attributes.data() &&
                                   last_prefix_->attributes.size() == prefix.attributes.size();
-    const Shape& shape = source_.dictionary.shape(
-        editor, prefix.refs, prefix.attributes, has_same_columns ? groups_.back().shape : nullptr);
+    const Shape* model = has_same_columns ? groups_.back().sifted.shape : nullptr;
     last_prefix_ = &prefix;
-    return {&shape, size, prefix.has_escapes};
+    return {source_.dictionary.shape(editor, prefix.refs, prefix.attributes, model, *arena_), size,
+            prefix.has_escapes};
   }
 
   /// Gives a shape to the rows before `end`.
@@ -224,7 +288,7 @@ class TextChunk final : public Chunk {
   bool seems_whole(Catalog::Editor& editor, const Line& line) {
     if (line.kind != Line::Kind::globals) return line.kind != Line::Kind::record;
     set_place(window_.end, bound_rows_);
-    const auto refs = source_.dictionary.shape(editor, line.refs, {}).refs;
+    const auto refs = source_.dictionary.whole_shape(editor, line.refs, {}).refs;
     return refs.empty() || refs.back()->attribute->is(property::global);
   }
 
@@ -245,7 +309,7 @@ class TextChunk final : public Chunk {
     } catch (const Error& error) {
       const bool is_foreign =
           !source_.has_content && !std::string_view("__rec=").starts_with(text.substr(0, 6));
-      if (is_foreign || *window_.end == compact::magic.front()) fail(error.what(), window_.end);
+      if (is_foreign) fail(error.what(), window_.end);
       source_.dictionary.drop_line(source_.lines + 1);
     }
     source_.was_cut = true;
@@ -259,13 +323,25 @@ class TextChunk final : public Chunk {
                                               : source_.dictionary.inheritance().chain(editor, run);
     batch.add_span({run, first_row_ + bound_rows_, true, inherited});
     source_.inherited.reset();
+    run_start_ = bound_rows_;
     source_.has_ended_run = true;
   }
 
+  [[nodiscard]] bool is_on_last_rows(Name name) const {
+    constexpr std::size_t sample = 4096;
+    const std::size_t count = scan_.rows.empty() ? 0 : scan_.rows.size() - run_start_;
+    const std::span<const Row> rows = scan_.rows.last(std::min(count, sample));
+    return std::any_of(rows.begin(), rows.end(), [&](const Row& row) {
+      return is_plainly_in(*groups_[row.prefix].sifted.shape, name);
+    });
+  }
+
   void continue_run(Batch& batch, Catalog::Editor& editor) {
-    const Dictionary& dictionary = source_.dictionary;
+    Dictionary& dictionary = source_.dictionary;
     if (!dictionary.run_has_records()) return;
     if (!source_.inherited) {
+      if (source_.has_ended_run)
+        dictionary.inheritance().doubt([&](Name name) { return is_on_last_rows(name); });
       source_.inherited = dictionary.inherited_ahead(editor, source_.file, offset_ + size_);
     }
     batch.add_span({{source_.file, {}}, batch.row_count, false, *source_.inherited});
@@ -277,11 +353,11 @@ class TextChunk final : public Chunk {
     if (source_.dictionary.run_has_records() || (source_.has_content && !source_.has_ended_run)) {
       end_run(batch, editor, {});
     }
-    if (source_.was_cut) return;
+    if (source_.was_cut || compact_offset_) return;
     if (source_.bytes->was_cut()) {
-      batch.warnings.push_back(source_.name + ": the compressed file is cut short");
+      batch.warnings.push_back(source_.label() + ": the compressed file is cut short");
     } else if (!source_.has_content) {
-      batch.warnings.push_back(source_.name + ": the file is empty");
+      batch.warnings.push_back(source_.label() + ": the file is empty");
     }
   }
 
@@ -295,26 +371,26 @@ class TextChunk final : public Chunk {
   [[noreturn]] void fail(const std::string& cause, const char* line) const {
     const std::string_view start(line,
                                  static_cast<std::size_t>(std::find(line, line + 64, '\n') - line));
-    if (start.starts_with(compact::magic)) {
-      throw Error(source_.location(source_.lines + 1),
-                  "compact data follows text; name the two files separately");
-    }
     const bool is_foreign = !source_.has_content && !start.starts_with("__rec=");
     throw Error(source_.location(source_.lines + 1),
                 is_foreign ? foreign_file_cause(start) : cause);
   }
 
-  Source& source_;
+  TextSource& source_;
   const std::uint64_t offset_;
   const std::size_t size_;
   Window window_;
   bool is_last_ = false;
   Scan scan_;
 
+  std::optional<std::uint64_t> compact_offset_;  ///< where a compact file follows the text
+
+  Arena* arena_ = nullptr;
   std::uint32_t first_row_ = 0;
   std::uint64_t lines_before_ = 0;
   std::uint32_t bound_rows_ = 0;
-  std::uint32_t applied_events_ = 0;
+  std::uint32_t run_start_ = 0;  ///< the first row of the run that is going
+  std::uint32_t event_lines_ = 0;
   std::vector<Group> groups_;             ///< after `bind`, a row's `prefix` is an index into these
   std::optional<const Node*> inherited_;  ///< if all rows inherit the same
   const Prefix* last_prefix_ = nullptr;   ///< that of the last group, unless ids have changed since
@@ -325,12 +401,12 @@ class TextChunk final : public Chunk {
 
 class TextReader final : public Reader {
  public:
-  TextReader(std::string name, std::unique_ptr<Bytes> bytes, Catalog& catalog,
-             const ReadRequest& request, std::size_t chunk_bytes)
-      : source_(std::move(name), std::move(bytes), catalog, request), chunk_bytes_(chunk_bytes) {}
+  TextReader(Source source, std::size_t chunk_bytes)
+      : source_(std::move(source)), chunk_bytes_(chunk_bytes) {}
 
   std::unique_ptr<Chunk> next() override {
-    if (offset_ > 0 && source_.bytes->available(offset_, 1) == 0) return nullptr;
+    if (source_.has_handed_over || (offset_ > 0 && source_.bytes->available(offset_, 1) == 0))
+      return nullptr;
     return std::make_unique<TextChunk>(source_, std::exchange(offset_, offset_ + chunk_bytes_),
                                        chunk_bytes_);
   }
@@ -342,7 +418,7 @@ class TextReader final : public Reader {
   [[nodiscard]] bool is_divisible() const override { return !source_.bytes->is_stream(); }
 
  private:
-  Source source_;
+  TextSource source_;
   std::size_t chunk_bytes_;
   std::uint64_t offset_ = 0;
 };
@@ -352,11 +428,8 @@ class TextReader final : public Reader {
 
 namespace caliq {
 
-std::unique_ptr<Reader> open_text_reader(std::string name, std::unique_ptr<Bytes> bytes,
-                                         Catalog& catalog, const ReadRequest& request,
-                                         std::size_t chunk_bytes) {
-  return std::make_unique<text::TextReader>(std::move(name), std::move(bytes), catalog, request,
-                                            chunk_bytes);
+std::unique_ptr<Reader> open_text_reader(Source source, std::size_t chunk_bytes) {
+  return std::make_unique<text::TextReader>(std::move(source), chunk_bytes);
 }
 
 }  // namespace caliq

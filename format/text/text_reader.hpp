@@ -1,10 +1,8 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
-#include "format/io/bytes.hpp"
-#include "format/reader.hpp"
+#include "format/source.hpp"
 
 namespace caliq {
 
@@ -12,8 +10,6 @@ namespace caliq {
 /// stay in a core's cache from scan to aggregation.
 inline constexpr std::size_t text_chunk_bytes = 1024 << 10;
 
-std::unique_ptr<Reader> open_text_reader(std::string name, std::unique_ptr<Bytes> bytes,
-                                         Catalog& catalog, const ReadRequest& request,
-                                         std::size_t chunk_bytes = text_chunk_bytes);
+std::unique_ptr<Reader> open_text_reader(Source source, std::size_t chunk_bytes = text_chunk_bytes);
 
 }  // namespace caliq

@@ -1,8 +1,10 @@
 #include "format/text/text_writer.hpp"
 
+#include <charconv>
 #include <utility>
 
 #include "format/catalog.hpp"
+#include "format/support/id_table.hpp"
 
 namespace caliq {
 namespace {
@@ -26,7 +28,19 @@ void write_value(Value value, Buffer& out) {
 
 void write_id(std::string_view key, std::uint32_t id, Buffer& out) {
   out.append(key);
-  write_value(Value::of(std::uint64_t{id}), out);
+  char* at = out.room(max_cell_chars);
+  out.advance_to(std::to_chars(at, at + max_cell_chars, id).ptr);
+}
+
+void write_line(std::string_view kind, std::string_view fields, Record record, Buffer& out) {
+  out.append(kind);
+  out.append(fields);
+  for (std::size_t slot = 0; record.shape != nullptr && slot < record.shape->columns.size();
+       ++slot) {
+    out.append('=');
+    write_value(record.value(slot), out);
+  }
+  out.append('\n');
 }
 
 /// Calls `visit(line, record, end)` for each record, and with its `end` for each run's globals.
@@ -87,10 +101,11 @@ void TextWriter::define_in_place(Printer& printer) {
     out.append("__rec=globals\n");
     printer.new_shapes_.insert(printer.new_shapes_.begin(), {nullptr, 0, out.size()});
   }
-  Buffer fields;
-  for (auto& [shape, first_line, definitions_end] : printer.new_shapes_) {
+  Buffer& fields = printer.new_fields_;
+  fields.clear();
+  for (auto& [shape, first_line, definitions_end, fields_end] : printer.new_shapes_) {
     if (shape == nullptr) continue;
-    fields.clear();
+    const std::size_t start = fields.size();
     for (std::size_t i = 0; i < shape->refs.size(); ++i) {
       write_id(i == 0 ? ",ref=" : "=", id_of(*shape->refs[i], out), fields);
     }
@@ -98,13 +113,15 @@ void TextWriter::define_in_place(Printer& printer) {
       write_id(i == 0 ? ",attr=" : "=", id_of(*shape->columns[i]->node, out), fields);
     }
     if (!shape->columns.empty()) fields.append(",data");
-    printer.fields_[shape->id] = fields.view();
+    if (shape->id != transient_id) printer.fields_[shape->id] = fields.view().substr(start);
+    fields_end = fields.size();
     definitions_end = out.size();
   }
 }
 
 void TextWriter::Printer::note(const Shape* shape, std::size_t line) {
   if (shape->id >= is_known_.size()) {
+    if (shape->id == transient_id) return new_shapes_.push_back({shape, line});
     is_known_.resize(2 * std::size_t{shape->id} + 1);
     fields_.resize(is_known_.size());
   }
@@ -123,29 +140,23 @@ void TextWriter::Printer::prepare(const Slice& slice) {
                           last->position == slice.records.size();
 }
 
-void TextWriter::Printer::write_line(std::string_view kind, Record record, Buffer& out) const {
-  out.append(kind);
-  if (record.shape != nullptr) {
-    out.append(fields_[record.shape->id]);
-    for (std::size_t slot = 0; slot < record.shape->columns.size(); ++slot) {
-      out.append('=');
-      write_value(record.value(slot), out);
-    }
-  }
-  out.append('\n');
-}
-
 void TextWriter::Printer::write(const Slice& slice, Buffer& out) const {
   auto next = new_shapes_.begin();
   std::size_t written = 0;
+  std::size_t fields_start = 0;
   for_each_line(slice, [&](std::size_t line, Record record, const RunEnd* end) {
+    std::string_view fields;
     for (; next != new_shapes_.end() && next->first_line == line; ++next) {
       out.append(definitions_.view().substr(written, next->definitions_end - written));
       written = next->definitions_end;
+      fields = new_fields_.view().substr(fields_start, next->fields_end - fields_start);
+      fields_start = next->fields_end;
     }
-    if (end == nullptr) return write_line("__rec=ctx", record, out);
+    if (record.shape == nullptr || record.shape->id != transient_id)
+      fields = record.shape != nullptr ? std::string_view(fields_[record.shape->id]) : "";
+    if (end == nullptr) return write_line("__rec=ctx", fields, record, out);
     if (end != &slice.run_ends.back() || !ends_without_globals_)
-      write_line("__rec=globals", record, out);
+      write_line("__rec=globals", fields, record, out);
   });
 }
 

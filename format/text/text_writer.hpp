@@ -34,15 +34,16 @@ class TextWriter {
       const Shape* shape;
       std::size_t first_line;           ///< among those of the slice
       std::size_t definitions_end = 0;  ///< in `definitions_`
+      std::size_t fields_end = 0;       ///< in `new_fields_`
     };
 
     void note(const Shape* shape, std::size_t line);
-    void write_line(std::string_view kind, Record record, Buffer& out) const;
 
     std::vector<std::string> fields_;  ///< by shape id: the text from the kind up to the data
     std::vector<bool> is_known_;
     std::vector<NewShape> new_shapes_;
     Buffer definitions_;
+    Buffer new_fields_;
     bool ends_without_globals_ = false;
   };
 

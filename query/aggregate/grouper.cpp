@@ -7,9 +7,7 @@
 namespace caliq {
 
 bool GroupKeys::names_attribute(const Attribute& attribute) const {
-  return std::any_of(names.begin(), names.end(), [&](Name name) {
-    return attribute.answers_to(name) || attribute.carries(name);
-  });
+  return attribute.is_meant_by(names);
 }
 
 Grouper::Grouper(Catalog& catalog, const GroupKeys& keys)

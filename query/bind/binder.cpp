@@ -417,6 +417,22 @@ Flow bind_subquery(const calql::Query& query, Plan& plan, Scope& scope,
   return binder.hand_on();
 }
 
+/// Lets readers leave out the nodes that the query never names. If it shows them all, that still
+/// pays for the records that a filter drops.
+void request_context(const Scope& scope, Plan& plan) {
+  bool is_filtered = false;
+  bool needs_all = plan.request.all_columns;
+  for (const Step& step : plan.steps) {
+    const auto* transform = std::get_if<TransformPlan>(&step);
+    const auto* aggregation = std::get_if<AggregationPlan>(&step);
+    is_filtered |= transform != nullptr && !transform->filter.is_always_true();
+    needs_all |= aggregation != nullptr && aggregation->keys.all_nodes;
+  }
+  if (needs_all && !is_filtered) return;
+  plan.request.context = scope.names();
+  plan.request.all_context = needs_all;
+}
+
 }  // namespace
 
 const AggregationPlan* Plan::aggregation() const {
@@ -446,6 +462,7 @@ Plan bind(const calql::Query& query, Catalog& catalog, const Destination& destin
   }
   plan.request.all_columns |= output.is_raw && plan.presentation->keeps_all_columns;
   plan.request.runs |= needs.globals || plan.request.file;
+  request_context(scope, plan);
   return plan;
 }
 

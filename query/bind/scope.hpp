@@ -18,7 +18,10 @@ class Scope {
 
   Scope(Catalog& catalog, Plan& plan) : catalog_(catalog), plan_(plan) {}
 
-  Name name(std::string_view text) { return catalog_.edit().name(text); }
+  Name name(std::string_view text) { return names_.emplace_back(catalog_.edit().name(text)); }
+
+  /// All that the query has mentioned.
+  [[nodiscard]] const std::vector<Name>& names() const { return names_; }
 
   /// A name that the query gives a value.
   Name define(std::string_view text);
@@ -49,6 +52,7 @@ class Scope {
 
   Catalog& catalog_;
   Plan& plan_;
+  std::vector<Name> names_;
   std::vector<Name> defined_;
   std::vector<Name> exempt_;
   std::optional<TimePlan> time_;

@@ -6,6 +6,8 @@
 #include <map>
 #include <mutex>
 
+#include "format/io/file.hpp"
+
 namespace caliq {
 namespace {
 
@@ -79,7 +81,9 @@ class Scan {
   class Runner final : public TaskRunner {
    public:
     Runner(Scan& scan, std::unique_ptr<Stage::Worker> worker)
-        : scan_(scan), worker_(std::move(worker)), demand_(scan.request_, worker_->pruner()) {}
+        : scan_(scan), worker_(std::move(worker)), demand_(scan.request_, worker_->pruner()) {
+      demand_.takes_transient_shapes = worker_->takes_transient_shapes();
+    }
 
     bool take() override { return scan_.take(next_, small_); }
 
@@ -87,20 +91,32 @@ class Scan {
       if (!next_.chunk) next_ = scan_.next_part(small_);
       do {
         batch_.clear();
+        bool may_hand_over = false;
         for (std::size_t weight = 0; next_.chunk && weight < round_weight;) {
           const Chunk* previous = parts_.empty() ? nullptr : parts_.back().chunk.get();
           const Part& part = parts_.emplace_back(std::move(next_));
           scan_.attempt(part, [&] { part.chunk->scan(batch_, previous); });
           weight += part.chunk->weight();
-          next_ = scan_.next_part(small_);
+          may_hand_over = part.chunk->may_hand_over();
+          if (!may_hand_over) next_ = scan_.next_part(small_);
         }
-        turn.set_last_round(!next_.chunk);
+        turn.set_last_round(!next_.chunk && !may_hand_over);
         run_round(turn);
+        if (may_hand_over) hand_over(parts_.back());
         parts_.clear();
       } while (next_.chunk);
     }
 
    private:
+    /// Later chunks of the input are already taken, so this task reads the rest of it alone.
+    void hand_over(const Part& part) {
+      scan_.attempt(part, [&] {
+        if (std::shared_ptr<Reader> reader = part.chunk->successor())
+          small_ = {part.input, std::max(small_.end, part.input + 1), part.number + 1, reader};
+      });
+      next_ = scan_.next_part(small_);
+    }
+
     void run_round(Turn& turn) {
       turn.in_order(Gate::bind, [&] { scan_.bind(parts_, batch_); });
       for (const Part& part : parts_) {
@@ -182,6 +198,8 @@ class Scan {
     if (faults_ == nullptr) return step();
     try {
       if (!faults_->has_any_before(part.input, part.number)) step();
+    } catch (const Shortage&) {
+      throw;
     } catch (const Error& error) {
       faults_->add(part.input, part.number, error);
     }

@@ -47,6 +47,9 @@ class Stage {
     virtual void consume(Batch& batch, Turn& turn) = 0;
 
     virtual Pruner* pruner() { return nullptr; }
+
+    /// See Demand.
+    [[nodiscard]] virtual bool takes_transient_shapes() const { return false; }
   };
 
   virtual ~Stage() = default;

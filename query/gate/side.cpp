@@ -161,6 +161,7 @@ Side measure_side(const Job& job, calql::Query query, const std::string& metric,
   plan.request.runs = true;
   JobFinder finder(job.catalog);
   plan.request.columns.push_back(finder.rank_name());
+  if (plan.request.context) plan.request.context->push_back(finder.rank_name());
   SideStage stage(job.catalog, metric, !query.where.empty() || query.under);
   Pipeline(job, plan, stage).run([&](Stage& first) {
     read_inputs(job, std::move(inputs), plan.request, *finder.stage(first), options);

@@ -27,6 +27,8 @@ class CaliFormatter final : public Formatter {
       turn.in_order(Gate::commit, [&] { formatter_.write(out_.view()); });
     }
 
+    [[nodiscard]] bool takes_transient_shapes() const override { return true; }
+
    private:
     CaliFormatter& formatter_;
     TextWriter::Printer lines_;

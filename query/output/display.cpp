@@ -16,7 +16,9 @@ namespace caliq {
 namespace {
 
 bool is_plain(std::string_view text) {
-  return std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; });
+  bool has_other = false;
+  for (const char c : text) has_other |= static_cast<unsigned char>(c - ' ') > '~' - ' ';
+  return !has_other;
 }
 
 std::size_t width_of(const Character& character) {
@@ -64,6 +66,10 @@ std::string shorten(std::string_view text, std::size_t width) {
   if (full_width <= width) return std::string(text);
   const bool has_mark = width >= 4;
   const std::size_t end_width = has_mark ? width / 2 - 1 : width;
+  if (has_mark && is_plain(text))
+    return std::string(text.substr(0, end_width))
+        .append("~~")
+        .append(text.substr(full_width - end_width));
   std::string head;
   std::string tail;
   std::size_t column = 0;

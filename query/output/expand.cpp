@@ -19,15 +19,15 @@ class ExpandFormatter final : public LineFormatter {
   using LineFormatter::LineFormatter;
 
  private:
+  [[nodiscard]] bool leaves_nodes_to_template() const override { return true; }
+
   void describe(const Shape& shape, LineTemplate& line) const override {
     const Selection& selection = context_.selection;
     std::string_view separator;
     const auto add = [&](std::string_view title, const Field& field) {
       line.add_text(std::exchange(separator, ","));
       line.add_text(guard(title) + '=');
-      if (field.is_immediate())
-        return line.add_cell(field, {is_terminal_ ? write_printable : write_raw});
-      line.add_text(guard(field.text()));
+      line.add_field(field, {is_terminal_ ? write_printable : write_raw});
     };
     if (const Shown* item = selection.path()) {
       if (const Field path = path_of(shape); !path.levels.empty()) add(item->title(), path);

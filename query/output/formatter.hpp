@@ -32,6 +32,9 @@ class Formatter {
 
     /// Writes to the output at the commit gate, or in an order of its own.
     virtual void print(const Slice& slice, Turn& turn) = 0;
+
+    /// Whether it keeps nothing of a shape past `print`, other than in an IdTable.
+    [[nodiscard]] virtual bool takes_transient_shapes() const { return false; }
   };
 
   virtual ~Formatter() = default;

@@ -96,7 +96,39 @@ Align Grid::align(const GridColumn& column) const {
   return is_number(column.type) || is_address ? Align::right : Align::left;
 }
 
+void Grid::abridge_if_deep(const Shape& shape) {
+  constexpr std::uint32_t deep = 128;
+  const auto is_deep = [](const Node* ref) { return ref->depth > deep; };
+  if (std::none_of(shape.refs.begin(), shape.refs.end(), is_deep) ||
+      (style_.max_width == 0 && style_.shows_all_levels))
+    return;
+  std::vector<Field>& fields = abridged_[&shape];
+  fields.assign(columns_.size(), {});
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    GridColumn& column = columns_[index];
+    Field& field = fields[index];
+    if (const std::size_t slot = Lookup(column.name).slot(shape); slot != Lookup::no_slot) {
+      field = {shape.columns[slot], slot};
+      continue;
+    }
+    // A long text shows its two ends, and each level takes at least the place of its slash.
+    const std::span<const Node* const> levels = column.levels.nodes(shape);
+    const std::size_t half = style_.max_width > 0 ? fit(style_.max_width) / 2 + 2 : levels.size();
+    const bool shows_all = style_.shows_all_levels || !column.name;
+    const std::size_t tail = std::min(shows_all ? half : 1, levels.size());
+    const std::size_t head = shows_all ? std::min(half, levels.size() - tail) : 0;
+    field.levels.assign(levels.begin(), levels.begin() + static_cast<std::ptrdiff_t>(head));
+    field.levels.insert(field.levels.end(), levels.end() - static_cast<std::ptrdiff_t>(tail),
+                        levels.end());
+  }
+}
+
 std::vector<Field> Grid::fields_by_column(const Shape& shape) const {
+  if (const auto found = abridged_.find(&shape); found != abridged_.end()) {
+    std::vector<Field> fields = found->second;
+    fields.resize(columns_.size());  // the shape lacks those that were added since
+    return fields;
+  }
   std::vector<Field> fields;
   std::vector<Field> by_column(columns_.size());
   for (std::size_t index = 0; index < columns_.size(); ++index) {
@@ -132,6 +164,7 @@ void Grid::measure(std::span<const Record> records) {
     auto& immediates = by_shape[record.shape->id];
     if (!immediates) {
       immediates.emplace();
+      abridge_if_deep(*record.shape);
       const std::vector<Field> fields = fields_by_column(*record.shape);
       for (std::size_t index = 0; index < fields.size(); ++index) {
         const Field& field = fields[index];

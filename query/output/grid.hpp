@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "query/levels.hpp"
 #include "query/output/line_formatter.hpp"
 #include "query/widening.hpp"
 
@@ -44,17 +45,21 @@ class Grid {
     Name name;
     std::string title;
     std::size_t widest;
+    Levels levels{name};
     Widening types = {};
     Type type = Type::none;
     std::vector<Value> extremes = {};  ///< whose width depends on that type
   };
 
   [[nodiscard]] std::vector<Field> fields_by_column(const Shape& shape) const;
+  void abridge_if_deep(const Shape& shape);
   [[nodiscard]] static std::string node_text(const Field& field, Type type);
   [[nodiscard]] Align align(const GridColumn& column) const;
 
   Style style_;
   std::vector<GridColumn> columns_;
+  /// By shape and column: of very many levels, only those that can show.
+  boost::unordered_flat_map<const Shape*, std::vector<Field>> abridged_;
 };
 
 /// A run's globals as `name : value` lines.

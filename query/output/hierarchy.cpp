@@ -33,11 +33,7 @@ std::uint32_t Hierarchy::Route::follow(Record record) {
     return step(from, *node.attribute, node.value);
   };
   for (auto ref = shape.refs.rbegin(); ref != shape.refs.rend(); ++ref) {
-    if (at == 0) {
-      at = from_root_.of(*ref, down);
-    } else {
-      for (const Node* node : levels_of(*ref)) at = down(at, *node);
-    }
+    at = at == 0 ? from_root_.of(*ref, down) : from_label_.of(at, *ref, down);
   }
   if (!depends_on_values) by_shape_[shape.id] = at;
   return at;

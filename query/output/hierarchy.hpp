@@ -36,6 +36,7 @@ class Hierarchy {
     std::function<Name(const Attribute&)> kind_of_;
     std::string (*spell_)(Value);
     NodeMemo<std::uint32_t> from_root_;
+    GraftMemo<std::uint32_t> from_label_;
     IdTable<std::optional<std::uint32_t>> by_shape_;
   };
 

@@ -108,15 +108,13 @@ class JsonFormatter final : public LineFormatter {
       if (is_pretty_) line.add_text("\n\t");
       line.add_text(member.key);
       line.add_text("\":");
-      if (member.field->is_immediate()) {
-        line.add_cell(*member.field, {member.is_bare ? write_typed : write_quoted});
-      } else {
-        line.add_text(json_string(member.field->text()));
-      }
+      line.add_field(*member.field, {member.is_bare ? write_typed : write_quoted});
     }
     line.add_text(is_pretty_ ? "\n}" : "}");
     if (layout_ == Layout::lines) line.add_text("\n");
   }
+
+  [[nodiscard]] bool leaves_nodes_to_template() const override { return true; }
 
   [[nodiscard]] std::size_t separator_size() const override {
     return layout_ == Layout::lines ? 0 : 2;

@@ -20,10 +20,22 @@ struct CellStyle {
 /// What all records of one shape print: fixed text, with gaps for the immediate values.
 class LineTemplate {
  public:
+  LineTemplate() = default;
+
+  /// One that leaves gaps for the values of `nodes` too, and so serves every shape whose nodes have
+  /// the same attributes. They are those of each reference in turn, innermost first.
+  explicit LineTemplate(std::span<const Node* const> nodes) : nodes_(nodes.begin(), nodes.end()) {}
+
   void add_text(std::string_view text) { text_.append(text); }
   void add_cell(const Field& field, const CellStyle& style) {
     cells_.push_back({text_.size(), field.slot, field.attribute->type, style});
   }
+
+  /// An immediate value, or the text of the levels.
+  void add_field(const Field& field, const CellStyle& style);
+
+  /// For one that was made with nodes.
+  void print(const Cell* cells, std::span<const Node* const> nodes, Buffer& out) const;
 
   void print(const Cell* cells, Buffer& out) const {
     std::size_t done = 0;
@@ -43,10 +55,12 @@ class LineTemplate {
     std::size_t slot;
     Type type;
     CellStyle style;
+    std::vector<std::uint8_t> levels = {};  ///< for a gap without a slot: places among the nodes
   };
 
   std::string text_;
   std::vector<Gap> cells_;
+  std::vector<const Node*> nodes_;
 };
 
 /// A format that prints each record on its own. Everything that follows from a record's shape is
@@ -62,6 +76,9 @@ class LineFormatter : public Formatter {
  protected:
   /// Left empty, the record is skipped. Called on any thread.
   virtual void describe(const Shape& shape, LineTemplate& line) const = 0;
+
+  /// Whether the values of nodes reach a template through `add_field` alone.
+  [[nodiscard]] virtual bool leaves_nodes_to_template() const { return false; }
 
   [[nodiscard]] virtual std::string header() const { return {}; }
   [[nodiscard]] virtual std::string footer(Record /*globals*/) const { return {}; }

@@ -122,11 +122,18 @@ TEST_F(Damage, SalvageKeepsEveryOtherBlockAndCountsTheLoss) {
   for (const std::size_t offset :
        {second, second + 5, second + BlockHeader::size + 3, file.block_ends[1] - 5}) {
     EXPECT_EQ(ask("select run,count()", with_flipped_bit(offset), true), "run=first,count=2200\n");
-    EXPECT_EQ(
-        warnings,
-        "f: byte " + std::to_string(second) + ": " + std::to_string(file.block_ends[1] - second) +
-            " damaged bytes are skipped; 1100 records, and any globals among them, are lost\n");
+    EXPECT_EQ(warnings, "f: byte " + std::to_string(second) + ": " +
+                            std::to_string(file.block_ends[1] - second) +
+                            " damaged bytes are skipped; 1100 records are lost\n");
   }
+}
+
+TEST_F(Damage, SalvageLosesNothingWithTheHeaderOfAFile) {
+  std::string bytes = file.bytes;
+  bytes.replace(0, 4, "oops");
+  EXPECT_EQ(ask("select run,count()", bytes + bytes, true), "run=first,count=6600\n");
+  const std::string rest = ": 8 damaged bytes are skipped; no record is lost\n";
+  EXPECT_EQ(warnings, "f: byte 0" + rest + "f: byte " + std::to_string(bytes.size()) + rest);
 }
 
 TEST_F(Damage, SalvageReadsPastALostFirstPage) {
@@ -141,6 +148,8 @@ TEST_F(Damage, SalvageNeverGivesRecordsTheGlobalsOfTheNextRun) {
   std::string bytes = pack.bytes;
   bytes[pack.block_ends[0] + 3] ^= 1;
   EXPECT_EQ(ask("select run,count()", bytes, true), "count=10\nrun=second,count=20\n");
+  EXPECT_TRUE(warnings.ends_with("10 records are lost, and the end and globals of 1 run\n"))
+      << warnings;
 }
 
 TEST_F(Damage, ACutRunKeepsTheGlobalsThatWereWrittenEarly) {

@@ -52,8 +52,9 @@ TEST(TextReader, LooksAheadForTheGlobalsOfEachRun) {
       request.inherited.push_back(catalog.edit().name(name));
     }
     const std::string text = to_text(data, random, random_style(random));
-    const auto reader = open_text_reader("memory", open_bytes(memory_input("memory", text)),
-                                         catalog, request, random_chunk_bytes(random));
+    const auto reader =
+        open_text_reader({"memory", open_bytes(memory_input("memory", text)), catalog, request},
+                         random_chunk_bytes(random));
     std::string actual;
     const auto note = [&](const PlainRecord&, const PlainRecord& inherited) {
       std::string cluster;

@@ -35,6 +35,7 @@ void check(const std::string& bytes) {
   if (!is_short_and_readable(file)) return;
   const std::string once = answer("format expand", {file});
   require_same(answer("format expand", {answer("format compact", {file})}), once, "when rewritten");
+  require_same(answer("where not absent or absent format expand", {file}), once, "when sifted");
 }
 
 }  // namespace

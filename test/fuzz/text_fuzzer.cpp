@@ -20,6 +20,17 @@ std::string content_of(const std::string& text, std::size_t chunk_bytes) {
   }
 }
 
+/// Enough that those after them become drafts, and with no id that a short input is likely to use.
+const std::string& unnamed_nodes() {
+  static const std::string lines = [] {
+    std::string text = "__rec=node,id=7777000,attr=8,data=filler,parent=3\n";
+    for (int id = 7777001; id < 7777260; ++id)
+      text += "__rec=node,id=" + std::to_string(id) + ",attr=7777000,data=\n";
+    return text;
+  }();
+  return lines;
+}
+
 void check(const std::string& text) {
   const std::string content = content_of(text, text_chunk_bytes);
   require_same(content_of(text, 16 + text.size() % 200), content, "in small chunks");
@@ -30,6 +41,17 @@ void check(const std::string& text) {
   const std::string once = answer(query, {text});
   require_same(answer(query, {text, text}), once + once, "when read twice");
   require_same(answer(query, {answer("format cali", {text})}), once, "when written and read");
+
+  // A filter that passes all makes the reader leave nodes out, and then put them back.
+  const auto after_filler = [&](const std::string& calql) {
+    try {
+      return answer(calql, {unnamed_nodes() + text});
+    } catch (const Error&) {
+      return refused;
+    }
+  };
+  require_same(after_filler("where not absent or absent " + query), after_filler(query),
+               "when sifted");
 }
 
 }  // namespace

@@ -146,7 +146,11 @@ TEST(Inputs, ConcatenatedGiveWhatTheyGiveApart) {
     const std::vector<std::string> files = random_profiles(random, 2);
     const char* query = random.pick({"format cali", "select *,cluster,jobsize format expand",
                                      "select cluster,path,sum(time) format table"});
-    require_same(answer(query, {files[0] + files[1]}), answer(query, files), query);
+    const auto encoded = [&](const std::string& text) {
+      return random.one_in(3) ? answer("format compact", {text}) : text;
+    };
+    require_same(answer(query, {encoded(files[0]) + encoded(files[1])}), answer(query, files),
+                 query);
   });
 }
 

@@ -123,9 +123,10 @@ Dataset read_dataset(const std::string& bytes, std::size_t chunk_bytes) {
   ReadRequest request;
   request.all_columns = request.runs = request.verify = true;
   const Input input = memory_input("memory", bytes);
-  const auto reader = chunk_bytes == 0 ? open_reader(input, catalog, request)
-                                       : open_text_reader(input.name, open_bytes(input), catalog,
-                                                          request, chunk_bytes);
+  const auto reader =
+      chunk_bytes == 0
+          ? open_reader(input, catalog, request)
+          : open_text_reader({input.name, open_bytes(input), catalog, request}, chunk_bytes);
   Dataset data;
   std::vector<PlainRecord> records;
   for_each_record(
