@@ -30,6 +30,7 @@ caliq_unite_by_folder(caliq_tests)
 gtest_discover_tests(caliq_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 add_subdirectory(recorder)
+add_subdirectory(stress)
 if(CALIQ_MPI)
   add_subdirectory(mpi)
 endif()

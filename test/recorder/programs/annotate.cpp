@@ -66,6 +66,12 @@ void churn() {
   for (std::size_t i = 0;; ++i) std::string(2000 + i % 3000, 'x').swap(texts[i * 7 % 64]);
 }
 
+/// Prints a half, to show that it has.
+void adopt_locale() {
+  std::locale::global(std::locale(""));
+  std::printf("%.1f\n", 0.5);
+}
+
 void configure(Text text) {
   if (!manager().add(text.c_str())) std::cerr << "error: " << manager().error_msg() << '\n';
 }
@@ -96,6 +102,7 @@ const std::map<std::string, std::function<void(Text)>> commands{
     {"flush", [](Text) { manager().flush(); }},
     {"run", [](Text command) { std::ignore = std::system(command.c_str()); }},
     {"chdir", [](Text path) { std::ignore = chdir(path.c_str()); }},
+    {"locale", [](Text) { adopt_locale(); }},
     {"close-files", [](Text) { closefrom(3); }},
     {"raise", [](Text number) { std::raise(std::stoi(number)); }},
     {"handle", [](Text number) { std::signal(std::stoi(number), [](int) {}); }},
@@ -129,7 +136,7 @@ void run_block(Text head, Words block) {
     if (fork() != 0) return void(wait(nullptr));
     run(block);
     std::exit(0);
-  #ifdef WITH_MPI
+#ifdef WITH_MPI
   } else if (head.starts_with("rank=")) {
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
