@@ -24,8 +24,8 @@ std::vector<std::string> services_of(const Settings& settings) {
     } else if (contains(known, name)) {
       services.push_back(name);
     } else {
-      say_once("the service " + name + " is not supported, and the others run" +
-               calql::suggestion(name, {known.begin(), known.end()}));
+      say_for_all_ranks("the service " + name + " is not supported, and the others run" +
+                        calql::suggestion(name, {known.begin(), known.end()}));
     }
   }
   return services;

@@ -123,7 +123,7 @@ void add_default_channels() {
       order.settings.values["CALI_CHANNEL_FLUSH_ON_EXIT"] = "true";
       attempt([&] { add_channel(order.name, order.settings, true); });
     }
-    for (const std::string& note : cookbook.notes) say_once(note);
+    for (const std::string& note : cookbook.notes) say_for_all_ranks(note);
   } catch (const Error& error) {
     throw Error("CALI_CONFIG", error.what());
   }
@@ -152,6 +152,12 @@ void start() {
 
 void finish_early() {
   finish(Channel::Ending::exit);
+}
+
+void finish_before_abort() {
+  // Programs abort from the handler of a crash too, where a lock may be held for good.
+  if (is_started) limit_time_to_finish();
+  finish(Channel::Ending::signal);
 }
 
 bool has_started() {

@@ -29,6 +29,9 @@ bool has_started();
 /// Ends every channel, as the end of the program does.
 void finish_early();
 
+/// The same for MPI_Abort, after which no destructor runs.
+void finish_before_abort();
+
 Thread& join_thread();
 
 inline Thread& this_thread() {

@@ -1,5 +1,7 @@
 #include "query/partial/shared_query.hpp"
 
+#include <algorithm>
+
 #include "query/partial/query_state.hpp"
 #include "query/partial/reduction.hpp"
 #include "query/partial/shares.hpp"
@@ -87,11 +89,16 @@ void QueryLeader::run(const calql::Query& query, std::vector<Input> inputs, Outp
   const BoundQuery bound{query, plan};
   const auto presentation = make_presentation(job, *plan.presentation, output);
 
+  // Other ranks have no observer, so it hears of every input here.
+  ReadOptions read = options.read;
+  if (const auto opened = std::exchange(read.observer.opened, {}))
+    std::for_each(inputs.begin(), inputs.end(), opened);
+
   // A bad file is left out whole, which only a rank that has all of it can do.
   const std::uint64_t smallest_cut = options.read.skips_bad_files ? InputPart().end : smallest_cut_;
-  Task task{true,         bound.shrinks_to_states(),
-            query,        destination,
-            options.read, deal(std::move(inputs), peers_.size, smallest_cut)};
+  Task task{
+      true,        bound.shrinks_to_states(), query,
+      destination, std::move(read),           deal(std::move(inputs), peers_.size, smallest_cut)};
 
   has_called_ = true;
   hand_down(peers_, task);

@@ -6,6 +6,7 @@
 #include "recorder/api/variants.hpp"
 #include "recorder/config/cookbook.hpp"
 #include "recorder/core/guest.hpp"
+#include "recorder/core/world.hpp"
 #include "recorder/runtime.hpp"
 
 namespace caliq::recorder {
@@ -19,7 +20,7 @@ struct Manager {
 
   std::vector<Order> read(const std::string& configuration, Pairs* extras) {
     std::vector<Order> found = cookbook.read(configuration, extras);
-    for (const std::string& note : cookbook.notes) say_once(note);
+    for (const std::string& note : cookbook.notes) say_for_all_ranks(note);
     return found;
   }
 };

@@ -72,7 +72,7 @@ void on_termination(int signal, siginfo_t* /*details*/, void* context) {
   if (sigaction(signal, nullptr, &current) != 0 || current.sa_sigaction != on_termination) return;
 
   if (!is_terminating.test_and_set()) {
-    set_timer(make_timer(SIGKILL), {seconds_to_finish, 0});
+    limit_time_to_finish();
     retry_timer = make_timer(signal);
   }
   const bool must_wait = is_inside.load(std::memory_order_relaxed) ||
@@ -98,6 +98,10 @@ void finish_on_termination(void (*finish)()) {
   action.sa_sigaction = on_termination;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   sigaction(SIGTERM, &action, nullptr);
+}
+
+void limit_time_to_finish() {
+  set_timer(make_timer(SIGKILL), {seconds_to_finish, 0});
 }
 
 void end_if_terminating() {

@@ -9,4 +9,7 @@ void finish_on_termination(void (*finish)());
 /// For a program that reaches its exit while the signal is being put off.
 void end_if_terminating();
 
+/// Kills the process if it is still there in half a minute.
+void limit_time_to_finish();
+
 }  // namespace caliq::recorder

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "recorder/core/guest.hpp"
 #include "recorder/core/roster.hpp"
 
 namespace caliq::recorder {
@@ -18,6 +19,10 @@ bool MpiCalls::has(std::string_view name) const {
 const Key& rank_key() {
   return registry().define(mpi_rank_name, Type::int64,
                            property::as_value | property::skip_events | CALI_ATTR_SCOPE_PROCESS);
+}
+
+void say_for_all_ranks(const std::string& message) {
+  if (world.rank <= 0) say_once(message);
 }
 
 void publish_rank() {

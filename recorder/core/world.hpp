@@ -63,4 +63,7 @@ void publish_rank();
 
 const Key& rank_key();
 
+/// `say_once` for a remark that every rank would make: only the first does.
+void say_for_all_ranks(const std::string& message);
+
 }  // namespace caliq::recorder

@@ -32,6 +32,8 @@ class CallScope {
       : name_(call_names[static_cast<std::size_t>(call)]),
         key_(region_keys[static_cast<std::size_t>(call)].load(std::memory_order_acquire)) {
     is_in_call = true;
+    // Libraries ask MPI_Finalized on their way out, which is not worth a file for each rank.
+    if (world.phase == World::Phase::ended) key_ = nullptr;
     if (key_ != nullptr) begin_nested(name_, *key_);
   }
   CallScope(const CallScope&) = delete;
@@ -53,17 +55,20 @@ Result wrapper(Arguments... arguments) {
   return (wrapped.*Member)(arguments...);
 }
 
-void* wrapper_of(std::size_t index) {
+template <class Function>
+Redirection redirection(Function from, std::type_identity_t<Function> to) {
+  return {reinterpret_cast<void*>(from), reinterpret_cast<void*>(to)};
+}
+
+Redirection to_wrapper(std::size_t index) {
   switch (static_cast<Call>(index)) {
-#define CALIQ_WRAPPER(name)         \
-  case Call::name:                  \
-    return reinterpret_cast<void*>( \
-        static_cast<decltype(pmpi.name)>(wrapper<Call::name, &MpiFunctions::name>));
+#define CALIQ_WRAPPER(name) \
+  case Call::name: return redirection(pmpi.name, wrapper<Call::name, &MpiFunctions::name>);
     CALIQ_MPI_FUNCTIONS(CALIQ_WRAPPER)
 #undef CALIQ_WRAPPER
     case Call::count: break;
   }
-  return nullptr;
+  return {};
 }
 
 /// `call_count` if there is none.
@@ -83,24 +88,28 @@ constinit std::mutex interception_mutex;
 constinit std::array<Interception, call_count> interceptions{};
 
 void note_interception(std::size_t index) {
-  const Interception kind =
-      is_mpis_own(call_names.at(index)) ? Interception::both_names : Interception::behind_a_tool;
   const std::lock_guard lock(interception_mutex);
-  interceptions.at(index) = kind;
+  if (interceptions.at(index) != Interception::none) return;
+  const char* name = call_names.at(index);
+  const Redirection change = to_wrapper(index);
+  const bool is_mpis_own = is_first_defined_near(name, change.from);
+  interceptions.at(index) = is_mpis_own ? Interception::both_names : Interception::behind_a_tool;
+  // Not the PMPI_ name, by which MPI calls itself.
+  if (is_mpis_own) redirect_definition(name, change.to);
 }
 
 }  // namespace
 
 void renew_interception() {
   const std::lock_guard lock(interception_mutex);
-  redirect_imports([](const char* symbol) -> void* {
+  redirect_imports([](const char* symbol) {
     const bool is_profiling_name = *symbol == 'P';
     if (is_profiling_name) ++symbol;
     const std::size_t index = *symbol == 'M' ? index_of(symbol) : call_count;
     const Interception kind = index < call_count ? interceptions.at(index) : Interception::none;
     return kind == Interception::both_names || (kind != Interception::none && is_profiling_name)
-               ? wrapper_of(index)
-               : nullptr;
+               ? to_wrapper(index)
+               : Redirection();
   });
 }
 
@@ -111,8 +120,8 @@ void intercept(std::string_view name) {
 void measure_calls(const MpiCalls& calls) {
   for (const std::string& name : calls.included) {
     if (index_of(name) == call_count) {
-      say_once(name + " is no MPI call that can be measured" +
-               calql::suggestion(name, {call_names.begin(), call_names.end()}));
+      say_for_all_ranks(name + " is no MPI call that can be measured" +
+                        calql::suggestion(name, {call_names.begin(), call_names.end()}));
     }
   }
   const Key& key = registry().define(mpi_function_name, Type::string, property::nested);

@@ -5,15 +5,6 @@
 
 #include <mpi.h>
 
-#ifdef OPEN_MPI
-// Open MPI's predefined handles are the addresses of these.
-#pragma weak ompi_mpi_byte
-#pragma weak ompi_mpi_comm_self
-#pragma weak ompi_mpi_comm_world
-#pragma weak ompi_mpi_errors_are_fatal
-#pragma weak ompi_request_null
-#endif
-
 /// The calls of MPI 3.1 that can be measured.
 // clang-format off
 #define CALIQ_MPI_FUNCTIONS(X) \
@@ -78,6 +69,12 @@ struct MpiFunctions {
 #define CALIQ_MEMBER(name) decltype(&PMPI_##name) name = nullptr;
   CALIQ_MPI_FUNCTIONS(CALIQ_MEMBER)
 #undef CALIQ_MEMBER
+
+  // In Open MPI the predefined handles are symbols of the library too.
+  MPI_Comm world{};
+  MPI_Comm self{};
+  MPI_Datatype byte{};
+  MPI_Errhandler errors_are_fatal{};
 };
 
 /// The library's PMPI_ entry points, once `find_mpi` has succeeded.
@@ -87,8 +84,5 @@ enum class MpiPresence { none, usable, foreign };
 
 /// `foreign` is a library whose types are not those of the header that caliq was built with.
 MpiPresence find_mpi();
-
-/// Whether the MPI library itself defines this symbol, and no other tool comes before it.
-bool is_mpis_own(const char* symbol);
 
 }  // namespace caliq::recorder

@@ -1,5 +1,6 @@
 // How the recorder learns of MPI's start and end in a program that never says so.
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <cstring>
@@ -76,8 +77,8 @@ class UsableLibrary final : public World::Library {
     int rank = 0;
     int size = 1;
     int key = 0;
-    pmpi.Comm_rank(MPI_COMM_WORLD, &rank);
-    pmpi.Comm_size(MPI_COMM_WORLD, &size);
+    pmpi.Comm_rank(pmpi.world, &rank);
+    pmpi.Comm_size(pmpi.world, &size);
     world.rank = rank;
     world.size = size;
     const auto is_not_copied = [](MPI_Comm, int, void*, void*, void*, int* is_copied) {
@@ -85,7 +86,7 @@ class UsableLibrary final : public World::Library {
       return MPI_SUCCESS;
     };
     pmpi.Comm_create_keyval(is_not_copied, on_finalize, &key, nullptr);
-    pmpi.Comm_set_attr(MPI_COMM_SELF, key, nullptr);
+    pmpi.Comm_set_attr(pmpi.self, key, nullptr);
     pthread_atfork(nullptr, nullptr, leave_world_in_child);
     renew_interception();
   }
@@ -97,12 +98,20 @@ class UsableLibrary final : public World::Library {
 
 constinit UsableLibrary usable_library;
 
+bool environment_mentions_mpi() {
+  return std::ranges::any_of(
+      std::array{"CALI_CONFIG", "CALI_CONFIG_PROFILE", "CALI_SERVICES_ENABLE"},
+      [](const char* name) {
+        const char* value = std::getenv(name);
+        return value != nullptr && std::strstr(value, "mpi") != nullptr;
+      });
+}
+
 template <auto Member, class... Arguments>
 int initialize(Arguments... arguments) {
   // A rank may call MPI before its first annotation, or have none. Starting for every recipe would
   // be too early for the programs that configure the recorder after MPI_Init.
-  const char* recipes = std::getenv("CALI_CONFIG");
-  if (recipes != nullptr && std::strstr(recipes, "mpi") != nullptr) guarded(start);
+  if (environment_mentions_mpi()) guarded(start);
   const int result = (pmpi.*Member)(arguments...);
   guarded([] { usable_library.catch_up(); });
   return result;
@@ -124,8 +133,11 @@ int initialize(Arguments... arguments) {
     wrapped = pmpi;
     wrapped.Init = initialize<&MpiFunctions::Init>;
     wrapped.Init_thread = initialize<&MpiFunctions::Init_thread>;
-    intercept("MPI_Init");
-    intercept("MPI_Init_thread");
+    wrapped.Abort = [](auto communicator, auto code) {
+      finish_before_abort();
+      return pmpi.Abort(communicator, code);
+    };
+    for (const char* name : {"MPI_Abort", "MPI_Init", "MPI_Init_thread"}) intercept(name);
     renew_interception();
     usable_library.catch_up();
   });

@@ -52,7 +52,7 @@ class Mark {
 
 }  // namespace
 
-Group::Group(MPI_Comm communicator) : is_world(communicator == MPI_COMM_WORLD) {
+Group::Group(MPI_Comm communicator) : is_world(communicator == pmpi.world) {
   pmpi.Comm_size(communicator, &size);
 }
 
@@ -80,7 +80,7 @@ void mark_received(const MPI_Status& status, std::optional<Group> group) {
       status.MPI_SOURCE == MPI_ANY_SOURCE)
     return;
   MPI_Count bytes = 0;
-  pmpi.Get_elements_x(&status, MPI_BYTE, &bytes);
+  pmpi.Get_elements_x(&status, pmpi.byte, &bytes);
   Mark::make(group, [&](const MessageKeys& keys, Mark& mark) {
     mark.add(keys.source, status.MPI_SOURCE);
     mark.add(keys.tag, status.MPI_TAG);

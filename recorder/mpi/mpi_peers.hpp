@@ -12,8 +12,8 @@ class MpiPeers final : public Peers {
   /// It refers to `mpi`. The communicator lasts until MPI_Finalize.
   MpiPeers(const MpiFunctions& mpi, int own_rank, int count) : Peers(own_rank, count), mpi_(mpi) {
     if (size == 1) return;
-    mpi_.Comm_dup(MPI_COMM_WORLD, &communicator_);
-    mpi_.Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
+    mpi_.Comm_dup(mpi_.world, &communicator_);
+    mpi_.Comm_set_errhandler(communicator_, mpi_.errors_are_fatal);
   }
 
   void send(int to, std::string_view message) override {
@@ -21,7 +21,7 @@ class MpiPeers final : public Peers {
       const std::string_view part = message.substr(0, largest_part);
       message.remove_prefix(part.size());
       tag = message.empty() ? complete : continued;
-      mpi_.Send(part.data(), static_cast<int>(part.size()), MPI_BYTE, to, tag, communicator_);
+      mpi_.Send(part.data(), static_cast<int>(part.size()), mpi_.byte, to, tag, communicator_);
     }
   }
 
@@ -31,10 +31,10 @@ class MpiPeers final : public Peers {
     do {
       int count = 0;
       mpi_.Probe(from, MPI_ANY_TAG, communicator_, &status);
-      mpi_.Get_count(&status, MPI_BYTE, &count);
+      mpi_.Get_count(&status, mpi_.byte, &count);
       const std::size_t before = message.size();
       message.resize(before + count);
-      mpi_.Recv(&message[before], count, MPI_BYTE, from, status.MPI_TAG, communicator_, &status);
+      mpi_.Recv(&message[before], count, mpi_.byte, from, status.MPI_TAG, communicator_, &status);
     } while (status.MPI_TAG == continued);
     return message;
   }

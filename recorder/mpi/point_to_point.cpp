@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <mutex>
+#include <span>
 
 #include "recorder/core/guest.hpp"
 #include "recorder/mpi/message_marks.hpp"
@@ -13,7 +15,6 @@ namespace {
 struct Pending {
   std::optional<Group> group;
   bool is_receive = true;
-  bool is_persistent = false;
   std::int64_t bytes = 0;  ///< these three are of a send
   int to = 0;
   int tag = 0;
@@ -45,10 +46,16 @@ class Requests {
     pending_.erase(request);
   }
 
-  void complete(MPI_Request request, const MPI_Status& status) {
-    const std::optional<Pending> pending = find(request);
-    if (pending && !pending->is_persistent) remove(request);
-    if (pending && pending->is_receive) mark_received(status, pending->group);
+  /// Calls `receive(index, pending)` for the receives among `requests`, and removes them.
+  template <class Receive>
+  void take_receives(std::span<const MPI_Request> requests, const Receive& receive) {
+    const std::lock_guard lock(mutex_);
+    for (std::size_t index = 0; index < requests.size(); ++index) {
+      const auto found = pending_.find(requests[index]);
+      if (found == pending_.end() || !found->second.is_receive) continue;
+      receive(static_cast<int>(index), found->second);
+      pending_.erase(found);
+    }
   }
 
  private:
@@ -71,23 +78,42 @@ class Statuses {
   boost::container::small_vector<MPI_Status, 32> own_;
 };
 
-/// Completing a request resets its handle, so the handles are copied first.
+/// MPI may give the handle of a completed request to another thread before the call returns. So
+/// receives leave the table beforehand, and those that still have their handles go back.
 class Completion : public Statuses {
  public:
   Completion(const MPI_Request* requests, int count, MPI_Status* statuses, int status_count)
-      : Statuses(statuses, status_count), requests_(requests, requests + std::max(count, 0)) {}
+      : Statuses(statuses, status_count), requests_(requests) {
+    Requests::all().take_receives({requests, requests + std::max(count, 0)},
+                                  [&](int index, const Pending& pending) {
+                                    receives_.push_back({index, requests[index], pending});
+                                  });
+  }
 
   /// The first `done` statuses are of the requests at `indexes`; of all in order, without those.
   int note(int result, int done, const int* indexes = nullptr) {
     for (int i = 0; result == MPI_SUCCESS && i < done; ++i) {
       const int index = indexes != nullptr ? indexes[i] : i;
-      if (index != MPI_UNDEFINED) Requests::all().complete(requests_[index], data()[i]);
+      const auto found = std::ranges::lower_bound(receives_, index, {}, &Receive::index);
+      if (found != receives_.end() && found->index == index)
+        mark_received(data()[i], found->pending.group);
+    }
+    for (const Receive& receive : receives_) {
+      if (requests_[receive.index] == receive.request)
+        Requests::all().add(receive.request, receive.pending);
     }
     return result;
   }
 
  private:
-  boost::container::small_vector<MPI_Request, 32> requests_;
+  struct Receive {
+    int index;
+    MPI_Request request;
+    Pending pending;
+  };
+
+  const MPI_Request* requests_;
+  boost::container::small_vector<Receive, 32> receives_;
 };
 
 template <auto Member, class... Rest>
@@ -103,7 +129,7 @@ int preparing_send(const void* buffer, int count, MPI_Datatype type, int to, int
                    MPI_Request* request) {
   const int result = (pmpi.*Member)(buffer, count, type, to, tag, comm, request);
   if (result == MPI_SUCCESS)
-    Requests::all().add(*request, {Group(comm), false, true, bytes_of(count, type), to, tag});
+    Requests::all().add(*request, {Group(comm), false, bytes_of(count, type), to, tag});
   return result;
 }
 
@@ -112,8 +138,7 @@ int expecting(void* buffer, int count, MPI_Datatype type, int from, int tag, MPI
               MPI_Request* request) {
   const int result = (pmpi.*Member)(buffer, count, type, from, tag, comm, request);
   // MPI may give one handle to all requests that have nothing to wait for.
-  if (result == MPI_SUCCESS && from != MPI_PROC_NULL)
-    Requests::all().add(*request, {Group(comm), true, Member == &MpiFunctions::Recv_init});
+  if (result == MPI_SUCCESS && from != MPI_PROC_NULL) Requests::all().add(*request, {Group(comm)});
   return result;
 }
 

@@ -69,7 +69,7 @@ std::string apart_by_rank(const std::string& pattern) {
       has("%mpi.rank%") || has("%pid%"))
     return pattern;
   std::string apart = before_suffix(pattern, ".%mpi.rank%");
-  if (world.rank == 0) say_once("each rank writes a file of its own: " + apart);
+  say_for_all_ranks("each rank writes a file of its own: " + apart);
   return apart;
 }
 
@@ -107,9 +107,17 @@ Destination::Destination(const std::string& pattern, Options options)
     is_name_complete_ = name.missing.empty();
     return;
   }
-  const std::string directory = name.path.substr(0, name.path.rfind('/', name.fixed) + 1);
-  make_directories_for(directory);
-  if (access(directory.c_str(), W_OK) != 0) throw system_error(directory, "create files there");
+  const auto check_directory = [&] {
+    const std::string directory = name.path.substr(0, name.path.rfind('/', name.fixed) + 1);
+    make_directories_for(directory);
+    if (access(directory.c_str(), W_OK) != 0) throw system_error(directory, "create files there");
+  };
+  // Ranks may see different folders, and one that gave up its channel would leave the rest waiting.
+  if (!options_.is_merged || world.size == 1) {
+    check_directory();
+  } else if (world.rank == 0) {
+    attempt(check_directory);
+  }
 }
 
 Destination::Destination() : options_{{}, true} {}

@@ -39,7 +39,10 @@ int run_rank(int argc, const char* const* argv) {
                                    .Get_count = MPI_Get_count,
                                    .Probe = MPI_Probe,
                                    .Recv = MPI_Recv,
-                                   .Send = MPI_Send};
+                                   .Send = MPI_Send,
+                                   .world = MPI_COMM_WORLD,
+                                   .byte = MPI_BYTE,
+                                   .errors_are_fatal = MPI_ERRORS_ARE_FATAL};
   recorder::MpiPeers peers(mpi, rank, size);
   Launch launch = find_launch();
   if (rank > 0) {

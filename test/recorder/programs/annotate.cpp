@@ -6,7 +6,7 @@
 //   fork[ ... ]            in a child, and wait   detach[ ... ]   in a thread that is left running
 //   word=argument          see `commands`
 //
-// As annotate_mpi it also has init, finalize, barrier, and rank=1[ ... ] for one rank alone.
+// As annotate_mpi it also has commands for MPI calls, and rank=1[ ... ] for one rank alone.
 
 #include <caliper/cali-manager.h>
 #include <caliper/cali.h>
@@ -113,7 +113,17 @@ const std::map<std::string, std::function<void(Text)>> commands{
 #ifdef WITH_MPI
     {"init", [](Text) { MPI_Init(nullptr, nullptr); }},
     {"finalize", [](Text) { MPI_Finalize(); }},
-    {"barrier", [](Text) { MPI_Barrier(MPI_COMM_WORLD); }},
+    {"barrier",
+     [](Text) {
+       const volatile auto by_address = &MPI_Barrier;
+       by_address(MPI_COMM_WORLD);
+     }},
+    {"abort", [](Text) { MPI_Abort(MPI_COMM_WORLD, 3); }},
+    {"is-finalized",
+     [](Text) {
+       int answer = 0;
+       MPI_Finalized(&answer);
+     }},
 #endif
 };
 
