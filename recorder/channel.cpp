@@ -209,10 +209,14 @@ void Channel::merge_at_finalize() {
   if (is_active_) for_each_profiler([](Collector& collector) { roster().activate(collector); });
 }
 
-void Channel::flush(bool clears) {
+void Channel::flush(bool clears, const void* communicator) {
   has_flushed_ = true;
   const char* obstacle = world.phase == World::Phase::ended ? world.why_ended : nullptr;
-  const Measurements measurements = gather(clears, needed_names_, peers(obstacle));
+  const std::unique_ptr<Peers> group = communicator != nullptr && merges() && obstacle == nullptr
+                                           ? world.library->peers_of(communicator)
+                                           : nullptr;
+  const Measurements measurements =
+      gather(clears, needed_names_, group ? group.get() : peers(obstacle));
   if (trace_file_ && !trace_file_->is_temporary()) trace_file_->end(false);
   write_reports(measurements, obstacle);
   if (clears && trace_file_) trace_file_->clear();

@@ -19,8 +19,9 @@ class Channel {
   void set_active(bool is_active);
   [[nodiscard]] bool is_active() const { return is_active_; }
 
-  /// All ranks must call it, if the channel has a report for all of them.
-  void flush(bool clears);
+  /// All ranks must call it, if the channel has a report for all of them: those of the MPI_Comm
+  /// that `communicator` points to, or else the world's.
+  void flush(bool clears, const void* communicator = nullptr);
 
   /// As much of that as a rank can do alone.
   void flush_trace();

@@ -126,6 +126,10 @@ void cali_channel_flush(cali_id_t channel, int options) {
   use_channel(channel, [&](Channel& found) { found.flush(clears(options)); });
 }
 
+void caliq_channel_flush_among(cali_id_t channel, const void* communicator) {
+  use_channel(channel, [&](Channel& found) { found.flush(false, communicator); });
+}
+
 void caliq_finish() {
   finish_early();
 }

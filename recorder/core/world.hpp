@@ -3,6 +3,7 @@
 // What the recorder knows of MPI. Only recorder/mpi changes it, and only that includes mpi.h.
 
 #include <atomic>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -37,6 +38,8 @@ struct World {
     virtual void catch_up() = 0;
     /// While it is running. All ranks must make the first call together.
     virtual Peers& peers() = 0;
+    /// The same for the MPI_Comm at this address. They must not outlast MPI.
+    virtual std::unique_ptr<Peers> peers_of(const void* communicator) = 0;
     /// From now on these calls are regions.
     virtual void measure(const MpiCalls& calls) = 0;
 

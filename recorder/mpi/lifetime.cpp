@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
+#include <tuple>
 
 #include "recorder/core/guest.hpp"
 #include "recorder/mpi/messages.hpp"
@@ -59,8 +60,14 @@ class UsableLibrary final : public World::Library {
   }
 
   Peers& peers() override {
-    if (peers_ == nullptr) peers_ = new MpiPeers(pmpi, world.rank, world.size);
+    if (peers_ == nullptr) peers_ = new MpiPeers(pmpi, pmpi.world, world.rank, world.size);
     return *peers_;
+  }
+
+  std::unique_ptr<Peers> peers_of(const void* communicator) override {
+    MPI_Comm ranks = *static_cast<const MPI_Comm*>(communicator);
+    const auto [rank, size] = place_in(ranks);
+    return std::make_unique<MpiPeers>(pmpi, ranks, rank, size);
   }
 
   void measure(const MpiCalls& calls) override {
@@ -73,14 +80,17 @@ class UsableLibrary final : public World::Library {
   }
 
  private:
+  /// This rank, and how many there are.
+  static std::pair<int, int> place_in(MPI_Comm communicator) {
+    std::pair place(0, 1);
+    pmpi.Comm_rank(communicator, &place.first);
+    pmpi.Comm_size(communicator, &place.second);
+    return place;
+  }
+
   static void join() {
-    int rank = 0;
-    int size = 1;
+    std::tie(world.rank, world.size) = place_in(pmpi.world);
     int key = 0;
-    pmpi.Comm_rank(pmpi.world, &rank);
-    pmpi.Comm_size(pmpi.world, &size);
-    world.rank = rank;
-    world.size = size;
     const auto is_not_copied = [](MPI_Comm, int, void*, void*, void*, int* is_copied) {
       *is_copied = 0;
       return MPI_SUCCESS;

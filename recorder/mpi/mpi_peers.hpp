@@ -5,15 +5,22 @@
 
 namespace caliq::recorder {
 
-/// The ranks of MPI_COMM_WORLD, on a communicator of their own, so that no message of the program's
-/// is ever matched. All must make it together. One rank alone calls no MPI function.
+/// The ranks of a communicator, on a copy of their own, so that no message of the program's is ever
+/// matched. All must make it together. One rank alone calls no MPI function.
 class MpiPeers final : public Peers {
  public:
-  /// It refers to `mpi`. The communicator lasts until MPI_Finalize.
-  MpiPeers(const MpiFunctions& mpi, int own_rank, int count) : Peers(own_rank, count), mpi_(mpi) {
+  /// It refers to `mpi`. It must be destroyed before MPI_Finalize, or never.
+  MpiPeers(const MpiFunctions& mpi, MPI_Comm ranks, int own_rank, int count)
+      : Peers(own_rank, count), mpi_(mpi) {
     if (size == 1) return;
-    mpi_.Comm_dup(mpi_.world, &communicator_);
+    mpi_.Comm_dup(ranks, &communicator_);
     mpi_.Comm_set_errhandler(communicator_, mpi_.errors_are_fatal);
+  }
+
+  MpiPeers(const MpiPeers&) = delete;
+  MpiPeers& operator=(const MpiPeers&) = delete;
+  ~MpiPeers() override {
+    if (size > 1) mpi_.Comm_free(&communicator_);
   }
 
   void send(int to, std::string_view message) override {

@@ -23,7 +23,7 @@ void meet() {
 /// Threads that keep taking over the handles of each other's requests.
 void crowd() {
   const auto exchange = [](int tag) {
-    for (int round = 0, received = 0; round < 10'000; ++round) {
+    for (int round = 0, received = 0; round < 50'000; ++round) {
       std::array<MPI_Request, 2> requests{};
       MPI_Irecv(&received, 1, MPI_INT, 0, tag, MPI_COMM_SELF, requests.data());
       MPI_Isend(&round, 1, MPI_INT, 0, tag, MPI_COMM_SELF, &requests[1]);

@@ -22,7 +22,7 @@
 #include <thread>
 
 #ifdef WITH_MPI
-#include <caliper/cali-mpi.h>
+#include <caliper/MpiChannelManager.h>
 #endif
 
 namespace {
@@ -129,6 +129,21 @@ const std::map<std::string, std::function<void(Text)>> commands{
 
 void run(Words words);
 
+#ifdef WITH_MPI
+/// All ranks run the block, and all but the first record it by this configuration.
+void run_but_on_first_rank(Text configuration, Words block) {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm others = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, rank == 0 ? MPI_UNDEFINED : 0, rank, &others);
+  cali::MpiChannelManager channels(others);
+  channels.add(cali::ConfigManager(configuration.c_str()));
+  channels.start();
+  run(block);
+  channels.collective_flush();
+}
+#endif
+
 void run_block(Text head, Words block) {
   const std::string argument = after(head.substr(0, head.size() - 1), '=');
   if (head.starts_with("loop=")) {
@@ -151,6 +166,8 @@ void run_block(Text head, Words block) {
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (rank == std::stoi(argument)) run(block);
+  } else if (head.starts_with("but-first=")) {
+    run_but_on_first_rank(argument, block);
 #endif
   } else if (head == "detach[") {
     std::thread(run, block).detach();
