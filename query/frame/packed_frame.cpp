@@ -65,7 +65,7 @@ void PackedFrame::for_each_column(unsigned threads,
 }
 
 FrameColumn PackedFrame::unpack(const PackedColumn& packed) const {
-  FrameColumn column{packed, {}, {}};
+  FrameColumn column{static_cast<const ColumnHead&>(packed), {}, {}};
   if (column.type == Type::none) return column;
   const std::vector<PackedColumn::Source>& sources = packed.sources;
   if (std::find(sources.begin(), sources.end(), PackedColumn::missing) != sources.end()) {
