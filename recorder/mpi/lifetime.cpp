@@ -43,6 +43,7 @@ void leave_world_in_child() {
   world.phase = World::Phase::ended;
 }
 
+// NOLINTNEXTLINE(cppcoreguidelines-virtual-class-destructor): it is never destroyed
 class UsableLibrary final : public World::Library {
  public:
   void catch_up() override {
