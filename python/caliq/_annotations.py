@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import functools
 import itertools
@@ -167,3 +168,13 @@ def _finish_with_workers() -> None:
     util.register_after_fork(_native, finish_at_end)
     if parent_process() is not None:
         finish_at_end(None)
+
+
+def join_other_ranks() -> None:
+    """They wait for this one in MPI_Finalize, even if it has no annotation."""
+    if "mpi4py.MPI" in sys.modules and os.environ.get("CALI_CONFIG"):
+        _native.load_recorder()
+
+
+join_other_ranks()
+atexit.register(join_other_ranks)  # mpi4py finalizes after that

@@ -67,7 +67,7 @@ class TimeWorker final : public PassingWorker, Pruner {
   const Reading& reading(const Shape& shape) {
     std::optional<Reading>& known = readings_[shape.columns_id];
     if (known) return *known;
-    Reading& found = known.emplace();
+    Reading& found = known.emplace(Reading{});
     found.source = plan_.find(shape, found.slot);
     if (found.source != nullptr) found.divisor = units_per_second(*shape.columns[found.slot]);
     return found;

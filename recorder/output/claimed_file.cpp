@@ -50,7 +50,9 @@ bool holds_a_siblings_data(const std::string& path, bool is_alternative) {
   if (!is_alternative && !claims().is_in_child) return false;
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
     return false;
-  const auto milliseconds = [](timespec time) { return time.tv_sec * 1000 + time.tv_nsec / 1'000'000; };
+  const auto milliseconds = [](timespec time) {
+    return time.tv_sec * 1000 + time.tv_nsec / 1'000'000;
+  };
   constexpr int coarseness = 20;  // of the clock that stamps files
   return is_alternative || milliseconds(status.st_mtim) + coarseness >= milliseconds(start_time());
 }

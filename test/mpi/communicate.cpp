@@ -116,7 +116,8 @@ void files() {
   CALI_CXX_MARK_FUNCTION;
   MPI_File file = MPI_FILE_NULL;
   MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
-  MPI_File_write_at_all(file, MPI_Offset{32} * own_rank, sent.data(), 8, MPI_INT, MPI_STATUS_IGNORE);
+  MPI_File_write_at_all(file, MPI_Offset{32} * own_rank, sent.data(), 8, MPI_INT,
+                        MPI_STATUS_IGNORE);
   MPI_File_read(file, received.data(), 6, MPI_INT, MPI_STATUS_IGNORE);
   MPI_File_close(&file);
 }
