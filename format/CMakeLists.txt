@@ -1,56 +1,6 @@
-add_library(caliq_format STATIC
-  batch.cpp
-  catalog.cpp
-  compact/block.cpp
-  compact/block_finder.cpp
-  compact/compact_reader.cpp
-  compact/compact_writer.cpp
-  compact/decimals.cpp
-  compact/framing.cpp
-  compact/head.cpp
-  compact/integers.cpp
-  compact/layout.cpp
-  compact/node_table.cpp
-  compact/predictor_choice.cpp
-  compact/run_tracker.cpp
-  compact/runs.cpp
-  compact/section.cpp
-  compact/storage.cpp
-  compact/stored_block.cpp
-  component.cpp
-  imported_run.cpp
-  inheritance.cpp
-  io/buffered_stream.cpp
-  io/bytes.cpp
-  io/file.cpp
-  io/input.cpp
-  io/output.cpp
-  io/stream.cpp
-  part_reader.cpp
-  reader.cpp
-  sieve.cpp
-  source.cpp
-  support/arena.cpp
-  support/boost_json.cpp
-  support/hash.cpp
-  tau/call_tree.cpp
-  tau/profile.cpp
-  tau/tau_reader.cpp
-  text/dictionary.cpp
-  text/line.cpp
-  text/scanner.cpp
-  text/text_reader.cpp
-  text/text_writer.cpp
-  text/values.cpp
-  text/window.cpp
-  trace_event/event_sorter.cpp
-  trace_event/json_handler.cpp
-  trace_event/json_input.cpp
-  trace_event/known_lines.cpp
-  trace_event/nesting.cpp
-  trace_event/trace.cpp
-  trace_event/trace_event_reader.cpp
-  value.cpp)
+file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "^api/")
+add_library(caliq_format STATIC ${sources})
 target_include_directories(caliq_format
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_include_directories(caliq_format SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
