@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <caliq/error.hpp>
 #include <utility>
+#include "format/encodings.hpp"
 
 namespace caliq {
 namespace {

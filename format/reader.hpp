@@ -129,8 +129,4 @@ class Reader {
   [[nodiscard]] virtual bool is_divisible() const { return false; }
 };
 
-/// Opens an input in whichever encoding and compression its first bytes show.
-std::unique_ptr<Reader> open_reader(const Input& input, Catalog& catalog,
-                                    const ReadRequest& request);
-
 }  // namespace caliq

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <caliq/format.hpp>
 
+#include "format/encodings.hpp"
 #include "format/reader.hpp"
 
 namespace caliq {

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
-#include <string_view>
-#include <vector>
 
 namespace caliq {
 
@@ -39,27 +35,7 @@ Input memory_input(std::string name, std::string content);
 /// What is at `path`; standard input for "-". Whatever cannot be read fails when it is opened.
 Input describe_input(const std::string& path);
 
-/// The data files under a directory, hidden ones aside, in natural order. Throws if there are none.
-/// A directory of TAU profiles is listed itself, since it is one run.
-std::vector<std::string> data_files_under(const std::string& directory);
-
-/// The numbers in "profile.0.0.0".
-struct TauFileName {
-  std::int64_t node = 0;
-  std::int64_t context = 0;
-  std::int64_t thread = 0;
-
-  friend std::strong_ordering operator<=>(const TauFileName&, const TauFileName&) = default;
-};
-std::optional<TauFileName> parse_tau_file_name(std::string_view path);
-
-/// The TAU profiles in a directory and in its MULTI__ folders.
-std::vector<std::string> tau_files_in(const std::string& directory);
-
 /// Copies a stream to a temporary file, so that it can be read again.
 void make_rereadable(Input& input);
-
-/// Orders runs of digits by their value: run2 before run10.
-bool naturally_before(std::string_view a, std::string_view b);
 
 }  // namespace caliq

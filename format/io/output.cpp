@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include "format/io/directory.hpp"
 
 namespace caliq {
 namespace {

@@ -9,6 +9,7 @@
 #include <deque>
 #include <map>
 
+#include "format/io/directory.hpp"
 #include "format/limits.hpp"
 #include "format/tau/call_tree.hpp"
 
@@ -21,7 +22,7 @@ constexpr std::uint32_t metric_properties = property::as_value | property::aggre
 struct Thread {
   std::optional<TauFileName> id;
   std::vector<std::string> paths;
-  std::unique_ptr<Bytes> bytes = nullptr;  ///< of the only file, if that is open already
+  std::shared_ptr<Bytes> bytes = nullptr;  ///< of the only file, if that is open already
 };
 
 std::string read_all(const std::string& name, Bytes& bytes) {
@@ -292,7 +293,7 @@ std::unique_ptr<Reader> open_tau_directory(const std::string& path, const ReadRe
   return std::make_unique<tau::TauReader>(path, std::move(threads), request);
 }
 
-std::unique_ptr<Reader> open_tau_file(const std::string& name, std::unique_ptr<Bytes> bytes,
+std::unique_ptr<Reader> open_tau_file(const std::string& name, std::shared_ptr<Bytes> bytes,
                                       const ReadRequest& request) {
   std::vector<tau::Thread> threads;
   threads.push_back({parse_tau_file_name(name), {name}, std::move(bytes)});

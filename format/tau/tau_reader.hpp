@@ -9,7 +9,7 @@ namespace caliq {
 std::unique_ptr<Reader> open_tau_directory(const std::string& path, const ReadRequest& request);
 
 /// The same for one profile alone.
-std::unique_ptr<Reader> open_tau_file(const std::string& name, std::unique_ptr<Bytes> bytes,
+std::unique_ptr<Reader> open_tau_file(const std::string& name, std::shared_ptr<Bytes> bytes,
                                       const ReadRequest& request);
 
 }  // namespace caliq

@@ -12,7 +12,7 @@ namespace {
 
 class TraceEventReader final : public Reader {
  public:
-  TraceEventReader(std::string name, std::unique_ptr<Bytes> bytes, const ReadRequest& request,
+  TraceEventReader(std::string name, std::shared_ptr<Bytes> bytes, const ReadRequest& request,
                    const TraceEventSizes& sizes)
       : name_(std::move(name)),
         bytes_(std::move(bytes)),
@@ -89,7 +89,7 @@ class TraceEventReader final : public Reader {
   }
 
   const std::string name_;
-  const std::unique_ptr<Bytes> bytes_;
+  const std::shared_ptr<Bytes> bytes_;
   const ReadRequest& request_;
   const TraceEventSizes sizes_;
   Trace trace_;
@@ -103,12 +103,32 @@ class TraceEventReader final : public Reader {
 
 namespace caliq {
 
+bool holds_trace_events(const std::string& path) {
+  const Input input = describe_input(path);
+  if (input.is_stream) return false;
+  const std::unique_ptr<Bytes> bytes = open_bytes(input);
+  std::string text(16 << 10, '\0');
+  const auto mentions = [&](std::string_view key) { return text.find(key) != std::string::npos; };
+  constexpr std::string_view list_key = "\"traceEvents\"";
+  // An object may have long metadata before its events.
+  constexpr std::size_t most_searched = 16 << 20;
+  for (std::size_t offset = 0; offset < most_searched; offset += text.size() - list_key.size()) {
+    const std::size_t wanted = text.size();
+    text.resize(bytes->read(offset, text));
+    if (mentions(list_key) || (offset == 0 && mentions("\"ph\"") && mentions("\"pid\"")))
+      return true;
+    if (text.size() < wanted) break;
+    bytes->release(offset);
+  }
+  return false;
+}
+
 bool looks_like_json(std::string_view start) {
   start = trimmed(without_byte_order_mark(start));
   return start.starts_with('[') || start.starts_with('{');
 }
 
-std::unique_ptr<Reader> open_trace_event_reader(std::string name, std::unique_ptr<Bytes> bytes,
+std::unique_ptr<Reader> open_trace_event_reader(std::string name, std::shared_ptr<Bytes> bytes,
                                                 const ReadRequest& request,
                                                 const TraceEventSizes& sizes) {
   return std::make_unique<trace_event::TraceEventReader>(std::move(name), std::move(bytes), request,

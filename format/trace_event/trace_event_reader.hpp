@@ -15,11 +15,14 @@ struct TraceEventSizes {
 /// Whether content that starts like this is JSON.
 bool looks_like_json(std::string_view start);
 
+/// Most JSON beside a run's data is something else, such as its settings.
+bool holds_trace_events(const std::string& path);
+
 /// Reads trace-event JSON, as Chrome defines it and PerfFlowAspect writes it, as one run.
 ///
 /// A complete event may come long before its parent, so the first call of `next` reads the whole
 /// input into a sorter, and the chunks draw on that.
-std::unique_ptr<Reader> open_trace_event_reader(std::string name, std::unique_ptr<Bytes> bytes,
+std::unique_ptr<Reader> open_trace_event_reader(std::string name, std::shared_ptr<Bytes> bytes,
                                                 const ReadRequest& request,
                                                 const TraceEventSizes& sizes = {});
 

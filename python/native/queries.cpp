@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "calql/diagnostics.hpp"
+#include "format/io/directory.hpp"
 #include "python/native/frames.hpp"
 #include "python/native/job.hpp"
 #include "python/native/text.hpp"

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include "format/encodings.hpp"
 #include "format/io/file.hpp"
 
 namespace caliq {

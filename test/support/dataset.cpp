@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/encodings.hpp"
 #include "format/text/text_reader.hpp"
 
 namespace caliq::test {

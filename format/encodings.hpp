@@ -1,0 +1,19 @@
+#pragma once
+
+// Chooses the reader for an input. To add one, add a row to the table in encodings.cpp.
+
+#include <memory>
+#include <string>
+#include <vector>
+#include "format/reader.hpp"
+
+namespace caliq {
+
+/// Opens an input in whichever encoding and compression its first bytes show.
+std::unique_ptr<Reader> open_reader(const Input& input, Catalog& catalog,
+                                    const ReadRequest& request);
+
+/// The files under a directory that a reader takes; see `files_under`. Throws if there are none.
+std::vector<std::string> data_files_under(const std::string& directory);
+
+}  // namespace caliq
