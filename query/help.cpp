@@ -8,7 +8,7 @@
 
 #include "calql/diagnostics.hpp"
 #include "query/aggregate/aggregates.hpp"
-#include "query/output/formatter.hpp"
+#include "query/output/formats.hpp"
 
 namespace caliq {
 namespace {

@@ -1,6 +1,7 @@
 #include "query/shorthands.hpp"
 
 #include "query/bind/calls.hpp"
+#include "query/output/formats.hpp"
 #include "query/query.hpp"
 
 namespace caliq {

@@ -9,6 +9,7 @@
 #include "calql/diagnostics.hpp"
 #include "calql/parser.hpp"
 #include "calql/printer.hpp"
+#include "query/output/formats.hpp"
 
 namespace caliq {
 namespace {

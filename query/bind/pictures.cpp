@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "query/bind/calls.hpp"
+#include "query/output/formats.hpp"
 
 namespace caliq {
 

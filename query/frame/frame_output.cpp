@@ -10,6 +10,7 @@
 #include "query/bind/calls.hpp"
 #include "query/bind/pictures.hpp"
 #include "query/frame/draft.hpp"
+#include "query/output/formats.hpp"
 #include "query/output/typed_columns.hpp"
 
 namespace caliq {

@@ -1,6 +1,6 @@
 #include "format/text/text_writer.hpp"
 #include "query/output/display.hpp"
-#include "query/output/formatter.hpp"
+#include "query/output/formats.hpp"
 
 namespace caliq {
 namespace {

@@ -2,7 +2,7 @@
 #include <deque>
 
 #include "format/compact/compact_writer.hpp"
-#include "query/output/formatter.hpp"
+#include "query/output/formats.hpp"
 
 namespace caliq {
 namespace {

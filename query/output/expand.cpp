@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "query/output/formats.hpp"
 #include "query/output/line_formatter.hpp"
 
 namespace caliq {

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "query/output/call_tree.hpp"
+#include "query/output/formats.hpp"
 #include "query/output/markup.hpp"
 
 namespace caliq {

@@ -5,6 +5,7 @@
 
 #include "query/output/call_tree.hpp"
 #include "query/output/display.hpp"
+#include "query/output/formats.hpp"
 
 namespace caliq {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 // Formatters only print: what they get is already filtered, aggregated and sorted. To add one,
-// write its file and add a row to `formats()` in formats.cpp.
+// write its file and list it in formats.hpp.
 
 #include <initializer_list>
 #include <map>
@@ -118,26 +118,5 @@ template <class Concrete>
 std::unique_ptr<Formatter> make_formatter(const FormatContext& context) {
   return std::make_unique<Concrete>(context);
 }
-
-std::span<const Format* const> formats();
-
-/// For a terminal: a tree if the records turn out to have paths, else a table.
-extern const Format tree_or_table_format;
-
-extern const Format cali_format;
-extern const Format compact_format;
-extern const Format csv_format;
-extern const Format expand_format;
-extern const Format flame_graph_format;
-extern const Format folded_format;
-extern const Format html_format;
-extern const Format json_format;
-extern const Format json_split_format;
-extern const Format jsonl_format;
-extern const Format markdown_format;
-extern const Format table_format;
-extern const Format template_format;
-extern const Format trace_format;
-extern const Format tree_format;
 
 }  // namespace caliq

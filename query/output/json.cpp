@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "query/output/formats.hpp"
 #include "query/output/json_text.hpp"
 #include "query/output/line_formatter.hpp"
 

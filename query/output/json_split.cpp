@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "query/output/formats.hpp"
 #include "query/output/hierarchy.hpp"
 #include "query/output/json_text.hpp"
 #include "query/output/survey.hpp"

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "query/output/formats.hpp"
 #include "query/output/grid.hpp"
 #include "query/output/survey.hpp"
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "query/output/formats.hpp"
 #include "query/output/line_formatter.hpp"
 
 namespace caliq {

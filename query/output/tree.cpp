@@ -5,6 +5,7 @@
 
 #include "query/demangle.hpp"
 #include "query/output/call_tree.hpp"
+#include "query/output/formats.hpp"
 #include "query/output/grid.hpp"
 #include "query/output/hierarchy.hpp"
 #include "query/output/survey.hpp"

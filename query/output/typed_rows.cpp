@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "query/output/formats.hpp"
 #include "query/output/json_text.hpp"
 #include "query/output/line_formatter.hpp"
 #include "query/output/survey.hpp"

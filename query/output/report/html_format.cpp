@@ -7,6 +7,7 @@
 
 #include "query/demangle.hpp"
 #include "query/output/call_tree.hpp"
+#include "query/output/formats.hpp"
 #include "query/output/json_text.hpp"
 #include "query/output/markup.hpp"
 #include "query/output/report/run_summary.hpp"

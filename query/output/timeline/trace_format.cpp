@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "query/output/call_tree.hpp"
+#include "query/output/formats.hpp"
 #include "query/output/serial_printer.hpp"
 #include "query/output/timeline/record_layout.hpp"
 #include "query/output/timeline/timeline.hpp"
