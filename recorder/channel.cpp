@@ -1,7 +1,8 @@
 #include "recorder/channel.hpp"
 
 #include "format/support/hash.hpp"
-#include "query/bind/scope.hpp"
+#include "format/support/lists.hpp"
+#include "query/lookup.hpp"
 #include "recorder/adiak/import.hpp"
 #include "recorder/channel_settings.hpp"
 #include "recorder/config/cookbook.hpp"

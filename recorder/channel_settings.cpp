@@ -1,7 +1,7 @@
 #include "recorder/channel_settings.hpp"
 
 #include "calql/diagnostics.hpp"
-#include "query/bind/scope.hpp"
+#include "format/support/lists.hpp"
 #include "recorder/config/cookbook.hpp"
 #include "recorder/core/guest.hpp"
 

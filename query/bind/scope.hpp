@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "format/support/lists.hpp"
 #include "query/bind/plan.hpp"
 
 namespace caliq {
@@ -57,15 +58,5 @@ class Scope {
   std::vector<Name> exempt_;
   std::optional<TimePlan> time_;
 };
-
-template <class T>
-bool contains(const std::vector<T>& items, const T& item) {
-  return std::find(items.begin(), items.end(), item) != items.end();
-}
-
-template <class T>
-void add_once(std::vector<T>& items, const T& item) {
-  if (!contains(items, item)) items.push_back(item);
-}
 
 }  // namespace caliq

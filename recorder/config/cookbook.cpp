@@ -5,15 +5,12 @@
 #include <cstdlib>
 
 #include "calql/diagnostics.hpp"
+#include "format/support/lists.hpp"
 #include "format/value.hpp"
 #include "recorder/config/built_in.hpp"
 
 namespace caliq::recorder {
 namespace {
-
-bool has(const std::vector<std::string>& list, const std::string& item) {
-  return std::find(list.begin(), list.end(), item) != list.end();
-}
 
 const Spec* find_option(const std::vector<const Spec*>& options, const std::string& name) {
   const auto found = std::find_if(options.begin(), options.end(),
@@ -108,7 +105,7 @@ void Cookbook::set_default(const std::string& recipe, const std::string& option,
 
 const Spec* Cookbook::find_recipe(const std::string& name) const {
   for (const Spec& recipe : specs_.recipes) {
-    if (recipe.name == name || has(recipe.aliases, name)) return &recipe;
+    if (recipe.name == name || contains(recipe.aliases, name)) return &recipe;
   }
   return nullptr;
 }
@@ -121,7 +118,7 @@ std::vector<const Spec*> Cookbook::options_of(const Spec& recipe) const {
     const std::string wider = option.category == "meter" || option.category == "report" ? "metric"
                               : option.category == "mpi"                                ? "region"
                                                          : option.category;
-    if (has(recipe.categories, option.category) || has(recipe.categories, wider))
+    if (contains(recipe.categories, option.category) || contains(recipe.categories, wider))
       options.push_back(&option);
   }
   return options;
@@ -150,7 +147,7 @@ void Cookbook::read_metadata(const Item& item, Pairs& globals) {
     }
   }
   for (const auto& pair : from_file) {
-    if (keys.empty() || has(keys, pair.first)) globals.push_back(pair);
+    if (keys.empty() || contains(keys, pair.first)) globals.push_back(pair);
   }
 }
 

@@ -1,0 +1,70 @@
+#include "query/bind/query_binder.hpp"
+
+namespace caliq {
+
+bool QueryBinder::aggregates_anything() const {
+  const auto aggregates = [&](const auto& item) {
+    return is_result(item.term) || is_globals(item.term);
+  };
+  return !query_.aggregates.empty() || query_.pivot || any_in(query_.select, aggregates) ||
+         any_in(query_.order_by, aggregates) ||
+         any_in(query_.having,
+                [](const calql::Condition& condition) { return has_aggregate(condition); });
+}
+
+void QueryBinder::bind_aggregation() {
+  for (const calql::Term& key : query_.group_by) {
+    const auto is_named = [&](const calql::SelectItem& item) {
+      return item.term.is_call && item.alias && !key.is_call && item.alias->text == key.word.text;
+    };
+    const auto item = std::find_if(query_.select.begin(), query_.select.end(), is_named);
+    item != query_.select.end() && !is_result(item->term)
+        ? aggregation_.add_key(item->term, labels_of(*item))
+        : aggregation_.add_key(key);
+  }
+  if (query_.group_by.empty() && !query_.is_grand_total) group_by_what_is_shown();
+  if (query_.pivot) aggregation_.add_key({*query_.pivot});
+  if (any_in(query_.select, [](const calql::SelectItem& item) { return is_globals(item.term); }))
+    group_by_run();
+  for (const calql::SelectItem& item : query_.select) {
+    if (is_aggregate(item.term)) aggregation_.add_call(item.term, labels_of(item));
+  }
+  for (const calql::Term& term : query_.aggregates) {
+    const Name name = aggregation_.add_call(term);
+    if (query_.pivot) pivot_values_.push_back({name});
+  }
+  asked_for_ = aggregation_.plan.results.size();
+}
+
+void QueryBinder::group_by_what_is_shown() {
+  const FormatNeeds& needs = shown_->needs;
+  GroupKeys& keys = aggregation_.plan.keys;
+  keys.all_nodes =
+      !query_.pivot && (selection_.shows_all || !query_.aggregates.empty() || needs.whole_records);
+  keys.path = needs.shows_path;
+  // With all of the context, what is named is a key only if it would otherwise be lost.
+  if (keys.all_nodes && !query_.aggregates.empty()) return;
+  std::vector<std::string> names = needs.names;
+  for (const calql::SelectItem& item : query_.select) {
+    if (is_aggregate(item.term)) std::erase(names, usual_name(resolve_aggregate(item.term)));
+  }
+  for (const std::string& name : names) aggregation_.add_key({{name}});
+  for (const calql::SelectItem& item : query_.select) {
+    if (!is_result(item.term) && !is_star(item.term) && !is_globals(item.term) &&
+        !uses_alias(item.term))
+      aggregation_.add_key(item.term, labels_of(item));
+  }
+}
+
+void QueryBinder::group_by_run() {
+  before_.assign(run_number, Operand{Operand::Kind::run_number});
+  aggregation_.add_key({{run_number}});
+  before_.steps.push_back(scope_.name(run_number));
+  run_columns_ = std::make_shared<RunColumns>();
+  run_columns_->number = scope_.name(run_number);
+  aggregation_.plan.run_number = run_columns_->number;
+  run_columns_->presentation = shown_;
+  plan_.request.runs = true;
+}
+
+}  // namespace caliq
