@@ -107,6 +107,14 @@ class Lookup {
   NodeMemo<const Node*> nearest_;
 };
 
+inline bool is_of_path(const Attribute& attribute) {
+  return attribute.is(property::nested);
+}
+
+inline bool is_beside_path(const Attribute& attribute) {
+  return !is_of_path(attribute);
+}
+
 /// Makes the chain of just those nodes of a record whose attributes pass a test. Where a record
 /// has several references, the later ones are the outer ones, as in Caliper.
 class Projection {

@@ -4,6 +4,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
@@ -75,6 +77,14 @@ std::size_t File::read_some(std::span<char> out) const {
       persist(descriptor_, POLLIN, [&] { return ::read(descriptor_, out.data(), out.size()); });
   if (count < 0) fail_with_errno(name_, "read");
   return static_cast<std::size_t>(count);
+}
+
+std::string File::read_at_most(std::size_t size) const {
+  std::string text;
+  std::array<char, 4096> buffer{};
+  for (std::size_t count = 0; text.size() < size && (count = read_some(buffer)) > 0;)
+    text.append(buffer.data(), std::min(count, size - text.size()));
+  return text;
 }
 
 std::size_t File::read_at(std::uint64_t offset, std::span<char> out) const {

@@ -47,6 +47,9 @@ class File {
   /// Some bytes from the current position; none at the end.
   std::size_t read_some(std::span<char> out) const;
 
+  /// From the current position to the end, but no more than `size` bytes.
+  [[nodiscard]] std::string read_at_most(std::size_t size) const;
+
   /// Fills `out`, unless the file ends first.
   std::size_t read_at(std::uint64_t offset, std::span<char> out) const;
 

@@ -5,6 +5,7 @@
 #include <boost/json/basic_parser_impl.hpp>
 
 #include "format/io/file.hpp"
+#include "format/support/text.hpp"
 #include "format/trace_event/json_handler.hpp"
 #include "format/trace_event/known_lines.hpp"
 
@@ -94,7 +95,6 @@ class LineFeeder {
 }  // namespace
 
 void read_json(const std::string& name, Bytes& bytes, std::size_t buffer_bytes, Trace& trace) {
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   LineFeeder feeder(trace);
   std::string buffer(bytes.available(0, buffer_bytes), '\0');
   for (std::uint64_t offset = 0; const std::size_t size = bytes.read(offset, buffer);) {

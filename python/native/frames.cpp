@@ -41,7 +41,7 @@ const std::shared_ptr<const Frame>& unpacked(SharedFrame& self) {
   auto frame = std::make_shared<Frame>();
   {
     const WithoutGil released;
-    *frame = self.packed->unpack(usable_cores());
+    *frame = self.packed->unpack(usable_resources().cores);
   }
   return self.unpacked = std::move(frame);
 }
@@ -127,7 +127,7 @@ nb::list numpy_arrays(const SharedFrame& self) {
   std::vector<PlainArray> arrays;
   {
     const WithoutGil released;
-    arrays = plain_arrays(frame, usable_cores());
+    arrays = plain_arrays(frame, usable_resources().cores);
   }
   nb::list columns;
   for (std::size_t index = 0; index < arrays.size(); ++index) {

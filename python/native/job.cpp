@@ -26,9 +26,10 @@ struct Shared {
 };
 
 ReadOptions options_for(const Reading& reading, Shared& shared) {
-  ReadOptions options{reading.threads != 0 ? reading.threads : usable_cores(),
+  const Resources usable = usable_resources();
+  ReadOptions options{reading.threads != 0 ? reading.threads : usable.cores,
                       reading.skips_bad_files, reading.salvages};
-  options.memory_budget = reading.memory_limit != 0 ? reading.memory_limit : usable_memory() / 4;
+  options.memory_budget = reading.memory_limit != 0 ? reading.memory_limit : usable.memory / 4;
   options.warn = [&shared](const std::string& message) {
     const std::lock_guard lock(shared.mutex);
     shared.warnings.push_back(printable_lines(message));

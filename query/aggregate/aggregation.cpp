@@ -69,7 +69,7 @@ class AggregationWorker final : public Stage::Worker {
         totals_(totals),
         grouper_(catalog_, plan.keys),
         groups_(job, plan),
-        full_path_(catalog_, [](const Attribute& a) { return a.is(property::nested); }) {
+        full_path_(catalog_, is_of_path) {
     for (const Measure& measure : plan.measures) {
       lookups_.emplace_back(measure.operand);
       companions_.emplace_back(measure.companion);

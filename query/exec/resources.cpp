@@ -26,10 +26,13 @@ std::string first_line(const std::string& path) {
   return text.substr(0, text.find('\n'));
 }
 
-/// A setting of this process's control group and of those above it, as a batch system sets them.
-std::vector<std::string> control_group_settings(const std::string& name) {
-  std::string group = first_line("/proc/self/cgroup");
-  group = group.starts_with("0::/") && group.size() > 4 ? group.substr(3) : "";
+std::string own_control_group() {
+  const std::string line = first_line("/proc/self/cgroup");
+  return line.starts_with("0::/") && line.size() > 4 ? line.substr(3) : "";
+}
+
+/// A setting of a control group and of those above it, as a batch system sets them.
+std::vector<std::string> control_group_settings(std::string group, const std::string& name) {
   std::vector<std::string> settings;
   for (;; group.erase(group.rfind('/'))) {
     settings.push_back(first_line("/sys/fs/cgroup" + group + '/' + name));
@@ -37,14 +40,12 @@ std::vector<std::string> control_group_settings(const std::string& name) {
   }
 }
 
-}  // namespace
-
-unsigned usable_cores() {
+unsigned usable_cores(const std::string& group) {
   cpu_set_t allowed;
   const bool has_mask = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
   Cell cores =
       has_mask ? static_cast<Cell>(CPU_COUNT(&allowed)) : std::thread::hardware_concurrency();
-  for (const std::string& setting : control_group_settings("cpu.max")) {
+  for (const std::string& setting : control_group_settings(group, "cpu.max")) {
     const std::size_t space = setting.find(' ');
     const auto quota = parse_cell(Type::uint64, setting.substr(0, space));
     const auto period = parse_cell(Type::uint64, setting.substr(space + 1));
@@ -53,9 +54,9 @@ unsigned usable_cores() {
   return static_cast<unsigned>(std::max<Cell>(cores, 1));
 }
 
-std::size_t usable_memory() {
+std::size_t usable_memory(const std::string& group) {
   auto bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  for (const std::string& setting : control_group_settings("memory.max")) {
+  for (const std::string& setting : control_group_settings(group, "memory.max")) {
     bytes = std::min<std::size_t>(bytes, parse_cell(Type::uint64, setting).value_or(bytes));
   }
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
@@ -63,6 +64,13 @@ std::size_t usable_memory() {
     if (getrlimit(resource, &limit) == 0) bytes = std::min<std::size_t>(bytes, limit.rlim_cur);
   }
   return bytes;
+}
+
+}  // namespace
+
+Resources usable_resources() {
+  const std::string group = own_control_group();
+  return {usable_cores(group), usable_memory(group)};
 }
 
 }  // namespace caliq

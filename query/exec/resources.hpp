@@ -4,10 +4,12 @@
 
 namespace caliq {
 
-/// The cores that this process may use, by its affinity mask and its control group's quota.
-unsigned usable_cores();
+struct Resources {
+  unsigned cores = 1;
+  std::size_t memory = 0;  ///< in bytes
+};
 
-/// The bytes that this process may use, by the machine, its control group and its resource limits.
-std::size_t usable_memory();
+/// What this process may use, by the machine, its affinity mask, its control group and its limits.
+Resources usable_resources();
 
 }  // namespace caliq

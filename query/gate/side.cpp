@@ -58,10 +58,7 @@ class SideStage final : public Stage {
   class SideWorker final : public Worker {
    public:
     explicit SideWorker(SideStage& stage)
-        : stage_(stage),
-          metric_(stage.metric_),
-          paths_(stage.catalog_,
-                 [](const Attribute& attribute) { return attribute.is(property::nested); }) {}
+        : stage_(stage), metric_(stage.metric_), paths_(stage.catalog_, is_of_path) {}
 
     void consume(Batch& batch, Turn& turn) override {
       sums_.clear();

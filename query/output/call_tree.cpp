@@ -22,9 +22,7 @@ Value NumberReader::of(Record record) {
 }
 
 FieldsBesidePath::FieldsBesidePath(Catalog& catalog)
-    : catalog_(catalog),
-      others_(catalog, [](const Attribute& attribute) { return !attribute.is(property::nested); }) {
-}
+    : catalog_(catalog), others_(catalog, is_beside_path) {}
 
 std::vector<Field> FieldsBesidePath::of(const Shape& shape) {
   const Node* chain = others_.of(shape);

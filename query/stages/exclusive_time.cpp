@@ -39,8 +39,7 @@ class TimeWorker final : public PassingWorker, Pruner {
         adder_(catalog, plan.time, {"", "sec"}),
         own_time_(plan.time),
         rank_(plan.rank),
-        paths_(catalog, [](const Attribute& attribute) { return attribute.is(property::nested); }) {
-  }
+        paths_(catalog, is_of_path) {}
 
   Pruner* pruner() override { return next->pruner() != nullptr ? this : nullptr; }
 

@@ -42,9 +42,8 @@ class RerootWorker final : public PassingWorker, Pruner {
       : catalog_(catalog),
         plan_(plan),
         sightings_(sightings),
-        paths_(catalog, [](const Attribute& attribute) { return attribute.is(property::nested); }),
-        others_(catalog,
-                [](const Attribute& attribute) { return !attribute.is(property::nested); }) {}
+        paths_(catalog, is_of_path),
+        others_(catalog, is_beside_path) {}
 
   Pruner* pruner() override { return plan_.under ? this : nullptr; }
 

@@ -68,9 +68,7 @@ std::string kind(Content content, const Run& run) {
 class Description {
  public:
   explicit Description(Catalog& catalog)
-      : time_(catalog),
-        rank_(time_.rank),
-        paths_(catalog, [](const Attribute& attribute) { return attribute.is(property::nested); }) {
+      : time_(catalog), rank_(time_.rank), paths_(catalog, is_of_path) {
     for (const char* name : thread_names) thread_lookups_.emplace_back(catalog.edit().name(name));
   }
 

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <array>
 #include <boost/spirit/home/x3/auxiliary/eoi.hpp>
 #include <boost/spirit/home/x3/char.hpp>
 #include <boost/spirit/home/x3/core.hpp>
@@ -145,13 +144,9 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 
 std::string read_text_file(const std::string& path) {
   const Uninterrupted uninterrupted;
-  const File file = File::open(path, O_RDONLY);
-  std::string text;
-  std::array<char, 4096> buffer{};
-  while (const std::size_t count = file.read_some(buffer)) {
-    if (text.append(buffer.data(), count).size() > std::size_t{4} << 20)
-      throw Error(path, "a configuration file can have at most 4 MiB");
-  }
+  constexpr std::size_t longest = std::size_t{4} << 20;
+  std::string text = File::open(path, O_RDONLY).read_at_most(longest + 1);
+  if (text.size() > longest) throw Error(path, "a configuration file can have at most 4 MiB");
   return text;
 }
 

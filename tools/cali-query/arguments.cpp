@@ -15,14 +15,8 @@ namespace {
 constexpr std::array format_flags{"compact", "json", "expand", "format", "table", "tree"};
 
 std::string read_query_file(const std::string& path) {
-  const File file = File::open(path, O_RDONLY);
-  std::string text;
-  std::array<char, 4096> buffer{};
-  while (const std::size_t count =
-             text.size() <= calql::longest_query ? file.read_some(buffer) : 0) {
-    text.append(buffer.data(), count);
-  }
-  return text;
+  // One byte more, so that the parser sees that it is too long.
+  return File::open(path, O_RDONLY).read_at_most(calql::longest_query + 1);
 }
 
 /// As in `--baseline old* --fail-above 5% new*`: inputs right after it, and more after an option.

@@ -94,7 +94,9 @@ int Tool::run(int argc, const char* const* argv, const std::function<void()>& wo
     try {
       app_.parse(argc, argv);
       if (paths_.empty()) paths_ = launch_.usual_paths;
-      if (threads_ == 0) threads_ = std::max(usable_cores() / launch_.sharing_cores, 1U);
+      const Resources usable = usable_resources();
+      if (threads_ == 0) threads_ = std::max(usable.cores / launch_.sharing_cores, 1U);
+      if (memory_limit_ == 0) memory_limit_ = usable.memory / 4 / launch_.sharing_memory;
       if (shows_version_) {
         std::fputs("caliq " CALIQ_VERSION "\n", stderr);
       } else {
@@ -121,8 +123,7 @@ int Tool::run(int argc, const char* const* argv, const std::function<void()>& wo
 
 ReadOptions Tool::read_options() {
   ReadOptions options{threads_, skips_bad_files_, salvages_};
-  options.memory_budget =
-      memory_limit_ != 0 ? memory_limit_ : usable_memory() / 4 / launch_.sharing_memory;
+  options.memory_budget = memory_limit_;
   options.warn = [this](const std::string& message) {
     if (is_strict_) throw Error(message + " (an error, with --strict)");
     console_.say("warning: " + message);
