@@ -10,10 +10,10 @@
 #include "python/native/job.hpp"
 #include "python/native/text.hpp"
 #include "query/bind/plan.hpp"
+#include "query/commands/shorthands.hpp"
 #include "query/frame/frame_output.hpp"
 #include "query/gate/gate.hpp"
 #include "query/output/display.hpp"
-#include "query/shorthands.hpp"
 
 namespace caliq::python {
 namespace {

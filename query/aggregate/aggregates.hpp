@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "query/aggregate/accumulator.hpp"
-#include "query/functions.hpp"
+#include "query/expression/functions.hpp"
 
 namespace caliq {
 

@@ -8,7 +8,7 @@
 #include "query/aggregate/grouper.hpp"
 #include "query/aggregate/results.hpp"
 #include "query/exec/run_tally.hpp"
-#include "query/partial/state_stream.hpp"
+#include "query/exec/state_stream.hpp"
 
 namespace caliq {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "query/aggregate/aggregates.hpp"
 #include "query/exec/stage.hpp"
-#include "query/transform.hpp"
+#include "query/stages/transform.hpp"
 
 namespace caliq {
 

@@ -3,7 +3,7 @@
 #include "format/support/hash.hpp"
 #include "format/support/index_table.hpp"
 #include "query/aggregate/accumulator.hpp"
-#include "query/partial/state_stream.hpp"
+#include "query/exec/state_stream.hpp"
 
 namespace caliq {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "format/support/hash.hpp"
-#include "query/partial/state_stream.hpp"
+#include "query/exec/state_stream.hpp"
 
 namespace caliq {
 namespace {

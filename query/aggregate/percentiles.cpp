@@ -3,8 +3,8 @@
 
 #include "format/support/spool.hpp"
 #include "query/aggregate/accumulator.hpp"
-#include "query/arithmetic.hpp"
-#include "query/partial/state_stream.hpp"
+#include "query/exec/state_stream.hpp"
+#include "query/expression/arithmetic.hpp"
 
 namespace caliq {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 #include "query/aggregate/accumulator.hpp"
-#include "query/partial/state_stream.hpp"
+#include "query/exec/state_stream.hpp"
 
 namespace caliq {
 

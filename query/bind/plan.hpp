@@ -7,13 +7,13 @@
 
 #include "calql/ast.hpp"
 #include "query/aggregate/aggregation.hpp"
-#include "query/presentation.hpp"
+#include "query/present/presentation.hpp"
 #include "query/stages/exclusive_time.hpp"
 #include "query/stages/narrow.hpp"
 #include "query/stages/pivot.hpp"
 #include "query/stages/reroot.hpp"
 #include "query/stages/run_columns.hpp"
-#include "query/transform.hpp"
+#include "query/stages/transform.hpp"
 
 namespace caliq {
 

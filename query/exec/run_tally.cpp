@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "query/partial/state_stream.hpp"
+#include "query/exec/state_stream.hpp"
 
 namespace caliq {
 

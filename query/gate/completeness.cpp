@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <caliq/error.hpp>
 #include <map>
-#include "query/output/run_globals.hpp"
+#include "query/run_globals.hpp"
 
 namespace caliq {
 namespace {

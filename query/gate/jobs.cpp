@@ -5,7 +5,7 @@
 
 #include "format/support/text.hpp"
 #include "query/lookup.hpp"
-#include "query/output/run_globals.hpp"
+#include "query/run_globals.hpp"
 #include "query/stages/pass_through.hpp"
 
 namespace caliq {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include "query/exec/varying_globals.hpp"
 #include "query/output/display.hpp"
+#include "query/run_globals.hpp"
 
 namespace caliq {
 namespace {

@@ -6,7 +6,7 @@
 #include <caliq/error.hpp>
 #include <cmath>
 
-#include "query/arithmetic.hpp"
+#include "query/expression/arithmetic.hpp"
 #include "query/pipeline.hpp"
 
 namespace caliq {

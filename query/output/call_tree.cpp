@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "query/demangle.hpp"
-#include "query/output/run_globals.hpp"
+#include "query/run_globals.hpp"
 
 namespace caliq {
 

@@ -12,7 +12,7 @@
 
 #include "format/io/output.hpp"
 #include "query/exec/stage.hpp"
-#include "query/output/fields.hpp"
+#include "query/fields.hpp"
 
 namespace caliq {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "query/output/fields.hpp"
+#include "query/fields.hpp"
 
 namespace caliq {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "format/batch.hpp"
-#include "query/partial/state_stream.hpp"
+#include "query/exec/state_stream.hpp"
 
 namespace caliq {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <mutex>
 
-#include "query/cutoff.hpp"
 #include "query/partial/batch_state.hpp"
 #include "query/partial/query_state.hpp"
 #include "query/pipeline.hpp"
+#include "query/present/cutoff.hpp"
 
 namespace caliq {
 namespace {

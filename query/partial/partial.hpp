@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "query/bind/plan.hpp"
-#include "query/partial/state_stream.hpp"
+#include "query/exec/state_stream.hpp"
 
 namespace caliq {
 

@@ -6,7 +6,7 @@
 #include <caliq/error.hpp>
 #include <deque>
 
-#include "query/arithmetic.hpp"
+#include "query/expression/arithmetic.hpp"
 #include "query/frame/frame.hpp"
 #include "query/profiles/profile_columns.hpp"
 #include "query/profiles/region_tree.hpp"

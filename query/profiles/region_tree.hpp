@@ -2,7 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "query/output/fields.hpp"
+#include "query/fields.hpp"
 #include "query/profiles/profiles.hpp"
 
 namespace caliq {

@@ -4,8 +4,8 @@
 #include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "query/arithmetic.hpp"
-#include "query/column_adder.hpp"
+#include "query/expression/arithmetic.hpp"
+#include "query/stages/column_adder.hpp"
 #include "query/stages/held_run.hpp"
 #include "query/stages/pass_through.hpp"
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "query/aggregate/aggregation.hpp"
-#include "query/presentation.hpp"
+#include "query/present/presentation.hpp"
 
 namespace caliq {
 

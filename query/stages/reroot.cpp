@@ -5,8 +5,8 @@
 
 #include "calql/diagnostics.hpp"
 #include "query/demangle.hpp"
+#include "query/exec/state_stream.hpp"
 #include "query/lookup.hpp"
-#include "query/partial/state_stream.hpp"
 #include "query/stages/pass_through.hpp"
 
 namespace caliq {

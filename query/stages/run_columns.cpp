@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "query/exec/varying_globals.hpp"
+#include "query/exec/state_stream.hpp"
 #include "query/in_memory.hpp"
-#include "query/partial/state_stream.hpp"
+#include "query/run_globals.hpp"
 #include "query/stages/pass_through.hpp"
 
 namespace caliq {

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <vector>
 
-#include "query/presentation.hpp"
+#include "query/present/presentation.hpp"
 
 namespace caliq {
 

@@ -10,9 +10,8 @@
 #include "calql/words.hpp"
 #include "format/support/hash.hpp"
 #include "query/aggregate/accumulator.hpp"
-#include "query/exec/varying_globals.hpp"
 #include "query/output/display.hpp"
-#include "query/output/run_globals.hpp"
+#include "query/run_globals.hpp"
 #include "query/stages/exclusive_time.hpp"
 
 namespace caliq {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "format/support/id_table.hpp"
-#include "query/pattern.hpp"
+#include "query/expression/pattern.hpp"
 #include "recorder/core/event.hpp"
 #include "recorder/core/world.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <caliper/cali_annotations.h>
 
-#include "query/partial/state_stream.hpp"
+#include "query/exec/state_stream.hpp"
 #include "recorder/collect/cursor.hpp"
 #include "recorder/collect/profile_rows.hpp"
 

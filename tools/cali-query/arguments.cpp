@@ -6,7 +6,7 @@
 #include <array>
 #include "calql/parser.hpp"
 #include "format/support/text.hpp"
-#include "query/help.hpp"
+#include "query/commands/help.hpp"
 
 namespace caliq {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <CLI/App.hpp>
-#include "query/flags.hpp"
+#include "query/commands/flags.hpp"
+#include "query/commands/shorthands.hpp"
 #include "query/gate/gate.hpp"
-#include "query/shorthands.hpp"
 
 namespace caliq {
 

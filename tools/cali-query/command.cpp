@@ -4,8 +4,8 @@
 #include <CLI/Formatter.hpp>
 
 #include "calql/printer.hpp"
-#include "query/help.hpp"
-#include "query/workflow.hpp"
+#include "query/commands/help.hpp"
+#include "query/commands/workflow.hpp"
 #include "tools/cali-query/arguments.hpp"
 #include "tools/cali-query/self_profile.hpp"
 #include "tools/common/tool.hpp"

@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "format/support/text.hpp"
-#include "query/output/fields.hpp"
+#include "query/fields.hpp"
 #include "query/output/json_text.hpp"
-#include "query/output/run_globals.hpp"
+#include "query/run_globals.hpp"
 
 namespace caliq {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "query/output/fields.hpp"
+#include "query/fields.hpp"
 
 namespace caliq {
 

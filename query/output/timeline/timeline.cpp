@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "query/output/json_text.hpp"
-#include "query/output/run_globals.hpp"
+#include "query/run_globals.hpp"
 
 namespace caliq {
 namespace {

@@ -1,4 +1,4 @@
-#include "query/transform.hpp"
+#include "query/stages/transform.hpp"
 
 #include "query/levels.hpp"
 #include "query/stages/pass_through.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "query/functions.hpp"
+#include "query/expression/functions.hpp"
 
 namespace caliq {
 

@@ -1,10 +1,10 @@
-#include "query/presentation.hpp"
+#include "query/present/presentation.hpp"
 
 #include <algorithm>
 
-#include "query/collector.hpp"
-#include "query/cutoff.hpp"
 #include "query/exec/run_tally.hpp"
+#include "query/present/collector.hpp"
+#include "query/present/cutoff.hpp"
 
 namespace caliq {
 namespace {

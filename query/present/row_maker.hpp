@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "query/presentation.hpp"
+#include "query/present/presentation.hpp"
 
 namespace caliq {
 

@@ -1,4 +1,4 @@
-#include "query/workflow.hpp"
+#include "query/commands/workflow.hpp"
 
 #include <fmt/chrono.h>
 

@@ -1,4 +1,4 @@
-#include "query/flags.hpp"
+#include "query/commands/flags.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include "query/partial/state_stream.hpp"
+#include "query/exec/state_stream.hpp"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "query/pattern.hpp"
+#include "query/expression/pattern.hpp"
 
 #include <re2/re2.h>
 

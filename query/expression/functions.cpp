@@ -1,12 +1,12 @@
-#include "query/functions.hpp"
+#include "query/expression/functions.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
 
-#include "query/arithmetic.hpp"
 #include "query/demangle.hpp"
+#include "query/expression/arithmetic.hpp"
 
 namespace caliq {
 namespace {

@@ -1,4 +1,4 @@
-#include "query/arithmetic.hpp"
+#include "query/expression/arithmetic.hpp"
 
 #include <array>
 #include <functional>

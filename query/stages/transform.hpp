@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "query/column_adder.hpp"
 #include "query/exec/stage.hpp"
-#include "query/filter.hpp"
-#include "query/functions.hpp"
+#include "query/expression/filter.hpp"
+#include "query/expression/functions.hpp"
+#include "query/stages/column_adder.hpp"
 
 namespace caliq {
 

@@ -1,4 +1,4 @@
-#include "query/output/fields.hpp"
+#include "query/fields.hpp"
 
 #include <algorithm>
 

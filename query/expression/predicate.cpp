@@ -1,4 +1,4 @@
-#include "query/predicate.hpp"
+#include "query/expression/predicate.hpp"
 
 #include <algorithm>
 #include <cmath>

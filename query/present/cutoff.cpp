@@ -1,8 +1,8 @@
-#include "query/cutoff.hpp"
+#include "query/present/cutoff.hpp"
 
 #include <cmath>
 
-#include "query/arithmetic.hpp"
+#include "query/expression/arithmetic.hpp"
 
 namespace caliq {
 

@@ -1,4 +1,4 @@
-#include "query/filter.hpp"
+#include "query/expression/filter.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "query/column_adder.hpp"
+#include "query/stages/column_adder.hpp"
 
 namespace caliq {
 

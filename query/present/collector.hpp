@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "query/presentation.hpp"
-#include "query/row_maker.hpp"
-#include "query/spilled_records.hpp"
+#include "query/present/presentation.hpp"
+#include "query/present/row_maker.hpp"
+#include "query/present/spilled_records.hpp"
 
 namespace caliq {
 

@@ -1,4 +1,4 @@
-#include "query/help.hpp"
+#include "query/commands/help.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -5,8 +5,8 @@
 
 #include "calql/ast.hpp"
 #include "format/reader.hpp"
+#include "query/expression/pattern.hpp"
 #include "query/lookup.hpp"
-#include "query/pattern.hpp"
 
 namespace caliq {
 

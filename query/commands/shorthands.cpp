@@ -1,4 +1,4 @@
-#include "query/shorthands.hpp"
+#include "query/commands/shorthands.hpp"
 
 #include "query/bind/calls.hpp"
 #include "query/output/formats.hpp"

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "query/expression/predicate.hpp"
 #include "query/levels.hpp"
-#include "query/predicate.hpp"
 
 namespace caliq {
 

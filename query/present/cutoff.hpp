@@ -3,7 +3,7 @@
 #include <optional>
 #include <queue>
 
-#include "query/presentation.hpp"
+#include "query/present/presentation.hpp"
 
 namespace caliq {
 

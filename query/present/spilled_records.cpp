@@ -1,4 +1,4 @@
-#include "query/spilled_records.hpp"
+#include "query/present/spilled_records.hpp"
 
 #include <algorithm>
 #include <cstring>

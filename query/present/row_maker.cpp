@@ -1,4 +1,4 @@
-#include "query/row_maker.hpp"
+#include "query/present/row_maker.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "query/collector.hpp"
+#include "query/present/collector.hpp"
 
 #include <algorithm>
 #include <caliq/error.hpp>
