@@ -1,6 +1,7 @@
 #include "format/trace_event/event_sorter.hpp"
 
 #include <algorithm>
+#include <boost/sort/flat_stable_sort/flat_stable_sort.hpp>
 
 namespace caliq::trace_event {
 namespace {
@@ -19,23 +20,6 @@ struct Earlier {
   }
 };
 
-/// A merge sort that merges only where its halves overlap, which in a trace is a few events.
-void sort_events(std::span<Event> events, Earlier earlier) {
-  if (events.size() <= 16) {
-    for (auto next = events.begin(); next != events.end(); ++next) {
-      for (auto at = next; at != events.begin() && earlier(*at, at[-1]); --at)
-        std::swap(*at, at[-1]);
-    }
-    return;
-  }
-  const auto middle = events.begin() + static_cast<std::ptrdiff_t>(events.size() / 2);
-  sort_events({events.begin(), middle}, earlier);
-  sort_events({middle, events.end()}, earlier);
-  const auto first = std::upper_bound(events.begin(), middle, *middle, earlier);
-  const auto last = std::lower_bound(middle, events.end(), middle[-1], earlier);
-  std::inplace_merge(first, middle, last, earlier);
-}
-
 auto later_head(TieRule rule) {
   return [rule](const auto* a, const auto* b) {
     return Earlier{rule}(b->window[b->taken], a->window[a->taken]);
@@ -46,7 +30,9 @@ auto later_head(TieRule rule) {
 
 void EventSorter::sort(TieRule rule) {
   if (parts_.empty()) rule_ = rule;
-  sort_events(events_, {rule_});
+  // It takes advantage of the order that a trace nearly has.
+  if (!events_.empty())
+    boost::sort::flat_stable_sort(events_.begin(), events_.end(), Earlier{rule_});
 }
 
 void EventSorter::spill(TieRule rule) {
