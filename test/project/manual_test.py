@@ -35,7 +35,7 @@ cali-query trace.cali -o run.cali -q 'let papi.PAPI_L2_TCM = first(time.duration
 # These install, build or take minutes.
 NOT_RUN = re.compile(
     r"""(\w+=("[^"]*"|\S+) )*"""
-    r"(\w+/\S+|apt-get|cd build|cmake|conda|ctest|dpkg|pip|python|spack|sudo)\s"
+    r"(\.?\w+/\S+|apt-get|cd build|cmake|conda|ctest|dpkg|pip|python|spack|sudo)\s"
 )
 
 
