@@ -257,7 +257,7 @@ calql::Query for_frame(calql::Query query) {
       });
     });
     for (auto name = implied.rbegin(); name != implied.rend() && !query.select.empty(); ++name)
-      query.select.insert(query.select.begin(), {{{*name}}});
+      query.select.insert(query.select.begin(), calql::SelectItem{calql::Term{{*name}}});
   }
   query.format = calql::Term{{std::string(jsonl_format.name)}};
   return query;

@@ -142,7 +142,7 @@ class HtmlFormatter final : public Formatter {
     std::optional<Loop>& loop = loops_[shape.id];
     if (loop) return *loop;
     constexpr std::string_view prefix = "iteration#";
-    loop.emplace();
+    loop = Loop();
     for (const Field& field : fields_.of(shape)) {
       const Name name = field.attribute->name;
       if (!name.text().starts_with(prefix) && name.text() != "iteration") continue;
