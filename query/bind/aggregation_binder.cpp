@@ -57,9 +57,9 @@ std::vector<MeasureSource> AggregationBinder::sources_for(const MeasureSpec& spe
   }
   std::vector<Name> alternatives;
   for (const MeasureSource& source : sources) alternatives.push_back(source.names.front());
+  const Name raw = scope_.read(operand);
   scope_.expect(operand, alternatives);
   // What the query itself has just defined comes before what an earlier one left.
-  const Name raw = scope_.read(operand);
   sources.insert(scope_.is_defined(raw) ? sources.begin() : sources.end(), {Kind::raw, {raw}});
   return sources;
 }

@@ -62,7 +62,10 @@ Expectation* Scope::expect(const std::string& text, std::vector<Name> alternativ
   const auto is_of_time = [](const Expectation& expectation) { return expectation.name == "time"; };
   const auto of_time =
       std::find_if(plan_.expectations.begin(), plan_.expectations.end(), is_of_time);
-  if (text == "time" && of_time != plan_.expectations.end()) return &*of_time;
+  if (text == "time" && of_time != plan_.expectations.end()) {
+    for (const Name alternative : alternatives) add_once(of_time->any_of, alternative);
+    return &*of_time;
+  }
   if (std::any_of(alternatives.begin(), alternatives.end(), is_given)) return nullptr;
   return &plan_.expectations.emplace_back(Expectation{text, std::move(alternatives)});
 }
