@@ -173,7 +173,7 @@ def _finish_with_workers() -> None:
 def join_other_ranks() -> None:
     """They wait for this one in MPI_Finalize, even if it has no annotation."""
     if "mpi4py.MPI" in sys.modules and os.environ.get("CALI_CONFIG"):
-        _native.load_recorder()
+        _native.find_recorder()
 
 
 join_other_ranks()

@@ -38,8 +38,12 @@ nb::object annotations_function(const char* name) {
   return nb::module_::import_("caliq._annotations").attr(name);
 }
 
+void* find_recorder() {
+  return checked_symbol(library_with_recorder());
+}
+
 void load_recorder() {
-  void* library = checked_symbol(library_with_recorder());
+  void* library = find_recorder();
 #define CALIQ_FIND_POINTER(name) \
   reinterpret_cast<decltype(Recorder::name)>(checked_symbol(dlsym(library, #name))),
   the_recorder = {CALIQ_RECORDER_FUNCTIONS(CALIQ_FIND_POINTER)};

@@ -33,7 +33,10 @@ struct Recorder {
 /// All null until it is loaded.
 inline constinit Recorder the_recorder{};
 
-/// Needs the GIL. Throws an Error if there is none to be had.
+/// Has its library in the process, without starting it. Throws an Error if there is none.
+void* find_recorder();
+
+/// The same, and starts it. Needs the GIL.
 void load_recorder();
 
 inline const Recorder& recorder() {
