@@ -29,8 +29,8 @@ if(CALIQ_PAPI AND PAPI_INCLUDE_DIR AND PAPI_LIBRARY)
   add_dependencies(caliq_tests fake_papi)
 endif()
 
-# A program that is not built with a sanitizer cannot link a library that is.
-if(NOT CALIQ_SANITIZERS)
+# Its programs are built plainly, and cannot link a library with a sanitizer or for another machine.
+if(NOT CALIQ_SANITIZERS AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME recorder/package
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
             $<$<BOOL:${CALIQ_FORTRAN}>:${CMAKE_Fortran_COMPILER}>)
