@@ -12,8 +12,8 @@ from pathlib import Path
 
 Command = Sequence[str | Path]
 
-LIMIT_SECONDS = 25
-BUDGET_SECONDS = 0.5
+LIMIT_SECONDS = 15
+BUDGET_SECONDS = 0.3
 MOST_RUNS = 31
 
 

@@ -25,6 +25,13 @@ void require_known_version(unsigned stated, const std::string& name, std::uint64
                           stated, version));
 }
 
+void require_bounded_size(const BlockHeader& header, const std::string& name,
+                          std::uint64_t offset) {
+  if (header.block_size() <= std::uint64_t{2} * most_bytes) return;
+  throw Error(location(name, offset),
+              fmt::format("a block is larger than the limit of {} MiB", 2 * most_bytes >> 20));
+}
+
 }  // namespace
 
 BlockFinder::Found BlockFinder::next() {
@@ -47,10 +54,7 @@ BlockFinder::Found BlockFinder::next() {
       return found;
     }
     const auto header = BlockHeader::parse(bytes);
-    if (header && header->block_size() > std::uint64_t{2} * most_bytes) {
-      throw Error(location(*name_, offset_),
-                  fmt::format("a block is larger than the limit of {} MiB", 2 * most_bytes >> 20));
-    }
+    if (header) require_bounded_size(*header, *name_, offset_);
     const bool is_whole =
         header && bytes_->available(offset_, header->block_size()) == header->block_size();
     const bool is_cut = header ? !is_whole && !salvages_ : is_cut_header(bytes);

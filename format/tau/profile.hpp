@@ -8,6 +8,7 @@
 
 namespace caliq::tau {
 
+// NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector never allocates
 struct Timer {
   boost::container::small_vector<std::string_view, 2>
       frames;          ///< trimmed, outermost first; several for a call path

@@ -3,6 +3,7 @@
 
 #include <caliq/error.hpp>
 
+#include "format/compact/framing.hpp"
 #include "format/text/text_reader.hpp"
 #include "test/support/answer.hpp"
 #include "test/support/property.hpp"
@@ -32,6 +33,7 @@ const std::string& unnamed_nodes() {
 }
 
 void check(const std::string& text) {
+  if (compact::looks_compact(text)) return;  // it would never reach the text reader
   const std::string content = content_of(text, text_chunk_bytes);
   require_same(content_of(text, 16 + text.size() % 200), content, "in small chunks");
   if (content == refused) return;
