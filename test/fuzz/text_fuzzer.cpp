@@ -33,7 +33,8 @@ const std::string& unnamed_nodes() {
 }
 
 void check(const std::string& text) {
-  if (compact::looks_compact(text)) return;  // it would never reach the text reader
+  // Those go on to the compact reader, which has a fuzzer of its own.
+  if (compact::looks_compact(text) || text.find(compact::magic) != std::string::npos) return;
   const std::string content = content_of(text, text_chunk_bytes);
   require_same(content_of(text, 16 + text.size() % 200), content, "in small chunks");
   if (content == refused) return;
