@@ -340,8 +340,10 @@ class TextChunk final : public Chunk {
     Dictionary& dictionary = source_.dictionary;
     if (!dictionary.run_has_records()) return;
     if (!source_.inherited) {
-      if (source_.has_ended_run)
-        dictionary.inheritance().doubt([&](Name name) { return is_on_last_rows(name); });
+      dictionary.inheritance().doubt([&](Name name) {
+        return (!source_.has_ended_run || is_on_last_rows(name)) &&
+               !is_spelled_near_end(*source_.bytes, offset_ + size_, name.text());
+      });
       source_.inherited = dictionary.inherited_ahead(editor, source_.file, offset_ + size_);
     }
     batch.add_span({{source_.file, {}}, batch.row_count, false, *source_.inherited});

@@ -56,6 +56,15 @@ const char* skip_plain_records(const char* begin, const char* end) {
   return letter != npos ? begin + (lines.rfind('\n', letter) + 1) : end;
 }
 
+bool is_spelled_near_end(Bytes& bytes, std::uint64_t offset, std::string_view name) {
+  constexpr std::size_t last_bytes = 64 << 10;
+  if (bytes.is_stream()) return false;
+  const std::size_t rest = bytes.available(offset, npos);
+  std::string tail(std::min(rest, last_bytes), '\0');
+  tail.resize(bytes.read(offset + rest - tail.size(), tail));
+  return tail.find(",attr=8,data=" + std::string(name) + ',') != npos;
+}
+
 bool DefinitionCursor::load_next_window() {
   constexpr std::size_t largest_window = 256 << 10;
   if (window_.has_overlong_line || bytes_.available(next_window_, 1) == 0) return false;

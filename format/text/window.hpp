@@ -31,6 +31,10 @@ struct Window {
 /// The first line in whole lines that may be a node or globals; `end` if there is none.
 const char* skip_plain_records(const char* begin, const char* end);
 
+/// Whether the last lines of a stored file, past `offset`, may define an attribute of this name.
+/// That is where writers define globals, and it is cheap to look.
+bool is_spelled_near_end(Bytes& bytes, std::uint64_t offset, std::string_view name);
+
 /// Walks over the node and globals lines from some line on, skipping records. It stops quietly at
 /// a bad line, which the reader proper will report when it gets there.
 class DefinitionCursor {
