@@ -65,6 +65,7 @@ class TextChunk final : public Chunk {
   }
 
   void bind(Batch& batch, Catalog::Editor& editor) override {
+    arena_ = &batch.arena;
     if (source_.has_handed_over) {
       scan_ = {};
       compact_offset_.reset();
@@ -75,7 +76,6 @@ class TextChunk final : public Chunk {
     dictionary.collect_definitions(source_.request.definitions ? &batch.definitions : nullptr);
     if (!source_.file) source_.file = editor.name(source_.name);
     const std::size_t first_run = batch.ended_runs();
-    arena_ = &batch.arena;
     first_row_ = batch.row_count;
     lines_before_ = source_.lines;
     batch.row_count += scan_.row_count;

@@ -4,6 +4,8 @@
 #include <link.h>
 
 #include <caliq/error.hpp>
+#include <cstdlib>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -24,6 +26,13 @@ void* library_with_recorder() {
     if (library == nullptr) continue;
     if (dlsym(library, "caliq_end") != nullptr) return library;
     dlclose(library);
+  }
+  // The loader would try a wheel's own folder before these.
+  const char* search_path = std::getenv("LD_LIBRARY_PATH");
+  std::istringstream folders(search_path != nullptr ? search_path : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (void* library = dlopen((folder + "/" CALIQ_RECORDER_LIBRARY).c_str(), RTLD_NOW))
+      return library;
   }
   return dlopen(CALIQ_RECORDER_LIBRARY, RTLD_NOW);
 }

@@ -1,4 +1,6 @@
+import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -227,6 +229,16 @@ def test_python_and_cpp_form_one_tree(first):
     elsewhere = Path("elsewhere/lib").resolve()
     build_solver(f"-L{elsewhere}", "-l:libcaliper.so.0", f"-Wl,-rpath,{elsewhere}")
     assert mixed_tree(first) == ONE_TREE
+
+
+def test_a_recorder_on_the_library_path_comes_before_the_wheels():
+    package = Path(caliq.__file__).parent
+    shutil.copytree(package.with_suffix(".libs"), "elsewhere/caliq.libs")
+    shutil.copytree(package, "elsewhere/lib")
+    program = "import caliq; caliq.set_global('a', 1); print(open('/proc/self/maps').read())"
+    environment = {**os.environ, "LD_LIBRARY_PATH": str(Path("elsewhere/lib").resolve())}
+    maps = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
+    assert "elsewhere/lib/libcaliper" in maps
 
 
 def test_python_joins_a_static_recorder():
