@@ -55,7 +55,7 @@ def files_of(path: Path) -> list[Path]:
 @functools.cache
 def limit_for(path: Path) -> float:
     """Starting a process, and reading the files on one thread."""
-    return measure(["cat", *files_of(path)]).seconds
+    return min(measure(["cat", *files_of(path)]).seconds for _ in range(2))
 
 
 @functools.cache
@@ -87,9 +87,10 @@ class Queries:
         def time_it(scale: float) -> Timing:
             path = self.setting.inputs.get(maker, scale, encoding)
             text = self.setting.inputs.get(maker, scale)
+            limit = limit_for(path)  # first, since it fills the page cache
             own = measure([self.bin / "cali-query", "-q", query, path]).seconds
             peer = None if peer_query is None else self.peer(peer_query or query, text)
-            return Timing(own, peer, limit_for(path))
+            return Timing(own, peer, limit)
 
         return Case("cali-query", name, time_it)
 
