@@ -94,8 +94,8 @@ void read_file(const std::string& path, const ReadHandlers& handlers) {
   request.runs = true;
   Demand demand(request, nullptr);
   Batch batch;
-  const auto reader = open_reader(describe_input(path), catalog, request);
-  while (const auto chunk = reader->next()) {
+  auto reader = open_reader(describe_input(path), catalog, request);
+  while (auto chunk = reader->next()) {
     batch.clear();
     chunk->scan(batch, nullptr);
     {
@@ -104,6 +104,10 @@ void read_file(const std::string& path, const ReadHandlers& handlers) {
     }
     chunk->decode(batch, demand);
     deliver(batch, handlers);
+    if (std::unique_ptr<Reader> rest = chunk->may_hand_over() ? chunk->successor() : nullptr) {
+      chunk.reset();  // before its reader
+      reader = std::move(rest);
+    }
   }
 }
 

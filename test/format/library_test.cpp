@@ -76,5 +76,20 @@ INSTANTIATE_TEST_SUITE_P(, Library, testing::Values(Encoding::text, Encoding::co
                            return each.param == Encoding::text ? "text" : "compact";
                          });
 
+TEST(ReadFile, ReadsEveryPartOfAFileInBothEncodings) {
+  const test::Sandbox sandbox;
+  const test::Outcome joined = sandbox.run(
+      "cali-query --compact profile.cali -o packed && cat profile.cali packed profile.cali "
+      ">joined");
+  ASSERT_EQ(joined.status, 0) << joined.err;
+  const auto records_in = [&](const std::string& name) {
+    std::size_t count = 0;
+    read_file(sandbox.path() + '/' + name, {[&](std::span<const Entry>) { ++count; }});
+    return count;
+  };
+  EXPECT_EQ(records_in("profile.cali"), 5U);
+  EXPECT_EQ(records_in("joined"), 15U);
+}
+
 }  // namespace
 }  // namespace caliq
