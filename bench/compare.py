@@ -11,9 +11,8 @@ from pathlib import Path
 
 import workloads
 from timing import Command, existing_path, output_of, print_heading, print_row, race
-from workloads import DURATION, PROFILE_METRIC
+from workloads import BY_PATH, DURATION, PROFILE_METRIC
 
-BY_PATH = f"select count(),sum({DURATION}),inclusive_sum({DURATION}) group by path format tree"
 AVERAGE = f"select avg({PROFILE_METRIC}) group by path format tree"
 STATISTICS = "min({0}),max({0}),avg({0}),variance({0})"
 MANY_RUNS = 16_000

@@ -16,9 +16,8 @@ from pathlib import Path
 import workloads
 from programs import build, library_of
 from timing import Command, existing_path, output_of, print_heading, print_row
-from workloads import DURATION
+from workloads import BY_PATH, DURATION
 
-BY_PATH = f"select count(),sum({DURATION}),inclusive_sum({DURATION}) group by path format tree"
 RUNS = 9
 RECIPES = [
     "",

@@ -8,6 +8,7 @@ from typing import TextIO
 AS_VALUE, NESTED, GLOBAL = 1, 256, 512
 INT, UINT, STRING, DOUBLE = 1, 2, 3, 5
 DURATION = "time.duration.ns"
+BY_PATH = f"select count(),sum({DURATION}),inclusive_sum({DURATION}) group by path format tree"
 PROFILE_METRIC = "avg#inclusive#sum#time.duration"
 
 CallTree = dict[str, "CallTree"]
