@@ -8,9 +8,11 @@
 #include <caliq/error.hpp>
 
 #include "format/limits.hpp"
+#include "format/support/anchored_table.hpp"
 #include "format/support/arena.hpp"
 #include "format/support/hash.hpp"
 #include "format/support/intern_table.hpp"
+#include "format/support/lists.hpp"
 
 namespace caliq {
 
@@ -18,10 +20,8 @@ namespace {
 
 constexpr std::uint32_t first_last_rank = 1U << 31;
 
-/// With a predicate, so that a list of two or three does not become a call to memcmp.
-template <class Pointer>
-bool same_pointers(std::span<const Pointer> a, std::span<const Pointer> b) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(), std::equal_to());
+std::uint32_t anchor_of(const Node* node) {
+  return node != nullptr ? node->id + 1 : 0;
 }
 
 }  // namespace
@@ -36,9 +36,9 @@ std::uint32_t depth_under(const Node* parent) {
 struct Catalog::Tables {
   Arena arena{std::size_t{64} << 10};
   InternTable<Cell> texts;
-  InternTable<const Node*> nodes;
+  AnchoredTable<const Node*> nodes;        ///< by parent
   InternTable<const Shape*> column_lists;  ///< of which only the columns count
-  InternTable<const Shape*> shapes;
+  AnchoredTable<const Shape*> shapes;      ///< by their latest node
   std::vector<const Attribute*> attributes;
   boost::unordered_flat_map<Cell, std::uint32_t> ranks;
   std::uint32_t next_last_rank = first_last_rank;
@@ -159,7 +159,7 @@ Record Catalog::Editor::keep(Record record) {
 const Node* Catalog::Editor::node(const Node* parent, const Attribute& attribute, Value value) {
   if (is_text(attribute.type)) return text_node(parent, attribute, value ? value.text() : "");
   return tables_.nodes.intern(
-      mix(mix(mix(hash_seed, parent), &attribute), value.cell),
+      anchor_of(parent), mix(mix(mix(hash_seed, parent), &attribute), value.cell),
       [&](const Node* node) {
         return node->parent == parent && node->attribute == &attribute && node->value == value;
       },
@@ -170,7 +170,7 @@ const Node* Catalog::Editor::text_node(const Node* parent, const Attribute& attr
                                        std::string_view text) {
   const std::uint64_t text_hash = hash_bytes(text);
   return tables_.nodes.intern(
-      mix(mix(text_hash, parent), &attribute),
+      anchor_of(parent), mix(mix(text_hash, parent), &attribute),
       [&](const Node* node) {
         return node->parent == parent && node->attribute == &attribute &&
                node->value.text() == text;
@@ -207,8 +207,7 @@ const Attribute& Catalog::Editor::variant_of(const Attribute& model, Type type,
 const Shape& Catalog::Editor::shape(std::span<const Node* const> refs,
                                     std::span<const Attribute* const> columns) {
   const Shape* model = tables_.column_lists.intern(
-      hash_words(columns),
-      [&](const Shape* other) { return same_pointers(columns, other->columns); },
+      hash_words(columns), [&](const Shape* other) { return same_items(columns, other->columns); },
       [&] {
         const auto id = static_cast<std::uint32_t>(tables_.column_lists.size());
         return tables_.arena.make(Shape{{}, tables_.arena.copy(columns), 0, id});
@@ -217,10 +216,12 @@ const Shape& Catalog::Editor::shape(std::span<const Node* const> refs,
 }
 
 const Shape& Catalog::Editor::shape_like(const Shape& model, std::span<const Node* const> refs) {
+  std::uint32_t anchor = 0;
+  for (const Node* ref : refs) anchor = std::max(anchor, anchor_of(ref));
   return *tables_.shapes.intern(
-      hash_words(refs, mix(hash_seed, model.columns_id)),
+      anchor, hash_words(refs, mix(hash_seed, model.columns_id)),
       [&](const Shape* other) {
-        return other->columns_id == model.columns_id && same_pointers(refs, other->refs);
+        return other->columns_id == model.columns_id && same_items(refs, other->refs);
       },
       [&] {
         if (refs.size() + model.columns.size() > limits::entries_per_record) {

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "format/support/growing_array.hpp"
+
 namespace caliq {
 
 /// The id of a shape that is not in the catalog, and dies with its batch.
@@ -16,13 +18,13 @@ class IdTable {
   T& operator[](std::size_t id) {
     if (id >= items_.size()) {
       if (id == transient_id) return transient_ = T();
-      items_.resize(id + id / 2 + 16);
+      items_.resize(id + std::min<std::size_t>(id / 2, 4096) + 16);
     }
     return items_[id];
   }
 
  private:
-  std::vector<T> items_;
+  std::conditional_t<std::is_trivially_copyable_v<T>, GrowingArray<T>, std::vector<T>> items_;
   T transient_{};
 };
 

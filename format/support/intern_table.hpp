@@ -17,9 +17,12 @@ class InternTable {
     const auto found = slots_.find(Probe<Matches>{hash, matches});
     if (found != slots_.end()) return found->handle;
     const Handle handle = make();
-    slots_.insert(Slot{hash, handle});
+    add(hash, handle);
     return handle;
   }
+
+  /// For a key that it does not have.
+  void add(std::uint64_t hash, Handle handle) { slots_.insert(Slot{hash, handle}); }
 
   /// The handle for which `matches(handle)` holds, or else `Handle{}`.
   template <class Matches>

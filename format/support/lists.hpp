@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 namespace caliq {
@@ -18,6 +19,11 @@ void add_once(std::vector<T>& items, const T& item) {
 template <class T, class Predicate>
 bool any_in(const std::vector<T>& items, const Predicate& predicate) {
   return std::any_of(items.begin(), items.end(), predicate);
+}
+
+/// With a predicate, so that a list of two or three does not become a call to memcmp.
+bool same_items(const auto& a, const auto& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), std::equal_to());
 }
 
 }  // namespace caliq

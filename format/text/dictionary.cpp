@@ -55,7 +55,7 @@ Dictionary::Entry& Dictionary::entry(std::uint64_t id) {
     const std::size_t reach =
         dense_reach + 4 * std::min<std::size_t>(place_.line, small_ids_.size());
     if (id >= reach) return large_ids_[id];
-    small_ids_.resize(std::max<std::size_t>(id + id / 2, 256));
+    small_ids_.resize(id + std::clamp<std::size_t>(id / 2, 64, dense_reach));
   }
   return small_ids_[id];
 }

@@ -142,7 +142,7 @@ class Dictionary {
   Inheritance inheritance_;
   const Dictionary* base_ = nullptr;  ///< while looking ahead: the dictionary that this extends
 
-  std::vector<Entry> small_ids_;
+  GrowingArray<Entry> small_ids_;
   boost::unordered_flat_map<std::uint64_t, Entry> large_ids_;
   boost::unordered_flat_map<std::uint64_t, Waiting> waiting_;
   std::optional<DefinitionCursor> ahead_;

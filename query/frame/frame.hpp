@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "format/support/zeroed_memory.hpp"
 #include "format/value.hpp"
-#include "query/frame/zeroed_memory.hpp"
 
 namespace caliq {
 

@@ -69,11 +69,11 @@ class JsonSplitFormatter final : public Formatter {
       const auto is_it = [&](const Attribute* own) { return own->name == attribute.name; };
       return std::any_of(attributes.begin(), attributes.end(), is_it) ? kind : Name();
     };
-    const Lookup lookup(attributes.front()->name);
+    Lookup lookup(attributes.front()->name);
     columns_.push_back(
         {kind, std::move(attributes),
          is_value ? nullptr : std::make_unique<Hierarchy::Route>(hierarchy_, kind_of, to_string),
-         lookup});
+         std::move(lookup)});
   }
 
   /// By name, with the path last. What was asked for by name has a column even if no row has it.

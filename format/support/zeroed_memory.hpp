@@ -24,6 +24,9 @@ class ZeroedMemory {
   /// Keeps what fits, and may move it. Do not grow again what has shrunk.
   void resize(std::size_t bytes);
 
+  /// For memory that will be written all over. It holds for a mapping, and as that grows.
+  void prefer_huge_pages() const;
+
   [[nodiscard]] std::size_t size() const { return size_; }
 
   template <class T>

@@ -1,4 +1,4 @@
-#include "query/frame/zeroed_memory.hpp"
+#include "format/support/zeroed_memory.hpp"
 
 #include <sys/mman.h>
 
@@ -34,6 +34,10 @@ void* allocate_zeros(std::size_t bytes) {
 
 ZeroedMemory::~ZeroedMemory() {
   is_mapped(size_) ? void(munmap(data_, size_)) : std::free(data_);
+}
+
+void ZeroedMemory::prefer_huge_pages() const {
+  if (is_mapped(size_)) madvise(data_, size_, MADV_HUGEPAGE);
 }
 
 void ZeroedMemory::resize(std::size_t bytes) {
