@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <vector>
+
+#include "format/support/growing_array.hpp"
 
 namespace caliq {
 
@@ -10,16 +11,24 @@ namespace caliq {
 /// can be asked to prefetch, which is most of the time where there are millions.
 class IndexTable {
  public:
+  IndexTable() { slots_.resize(least_slots); }
+
   /// The number for which `matches(number)` holds, or else the next one: the `size` before the
   /// call.
   template <class Matches>
   std::uint32_t intern(std::uint32_t hash, const Matches& matches) {
-    if (2 * std::size_t{size_} >= slots_.size()) grow();
+    if (2 * std::size_t{size_ - skipped_} >= slots_.size()) grow();
     for (std::size_t at = hash & mask();; at = (at + 1) & mask()) {
       Slot& slot = slots_[at];
       if (slot.successor == 0) return (slot = {hash, ++size_}).successor - 1;
       if (slot.hash == hash && matches(slot.successor - 1)) return slot.successor - 1;
     }
+  }
+
+  /// Leaves the next numbers to keys that are not to be found again.
+  void skip(std::uint32_t count) {
+    size_ += count;
+    skipped_ += count;
   }
 
   void prefetch(std::uint32_t hash) const { __builtin_prefetch(&slots_[hash & mask()]); }
@@ -35,8 +44,11 @@ class IndexTable {
 
   void clear() {
     // So that one large use does not slow all the small ones after it.
-    slots_.assign(std::size_t{size_} * 16 < slots_.size() ? least_slots : slots_.size(), {});
-    size_ = 0;
+    const bool was_sparse = std::size_t{size_ - skipped_} * 16 < slots_.size();
+    const std::size_t count = was_sparse ? least_slots : slots_.size();
+    slots_.clear();
+    slots_.resize(count);
+    size_ = skipped_ = 0;
   }
 
  private:
@@ -50,8 +62,8 @@ class IndexTable {
   [[nodiscard]] std::size_t mask() const { return slots_.size() - 1; }
 
   void grow() {
-    std::vector<Slot> old(2 * slots_.size());
-    old.swap(slots_);
+    GrowingArray<Slot> old = std::move(slots_);
+    slots_.resize(2 * old.size());
     for (const Slot& slot : old) {
       if (slot.successor == 0) continue;
       std::size_t at = slot.hash & mask();
@@ -60,8 +72,9 @@ class IndexTable {
     }
   }
 
-  std::vector<Slot> slots_ = std::vector<Slot>(least_slots);
+  GrowingArray<Slot> slots_;
   std::uint32_t size_ = 0;
+  std::uint32_t skipped_ = 0;
 };
 
 }  // namespace caliq

@@ -72,11 +72,12 @@ struct StateKind {
 
   friend bool operator==(const StateKind&, const StateKind&) = default;
 
-  static const StateKind count;     ///< parts: count; partial: count
-  static const StateKind total;     ///< parts: sum, count; partial: sum[, count]
-  static const StateKind minimum;   ///< parts and partial: value
-  static const StateKind maximum;   ///< likewise
-  static const StateKind earliest;  ///< parts: value, position; partial: value
+  static const StateKind count;           ///< parts: count; partial: count
+  static const StateKind total;           ///< parts: sum, count; partial: sum[, count]
+  static const StateKind minimum;         ///< parts and partial: value
+  static const StateKind maximum;         ///< likewise
+  static const StateKind earliest;        ///< likewise
+  static const StateKind first_position;  ///< parts: that of the first record
   /// Parts: sum, squares, count, variance; partial: sum, count, variance.
   static const StateKind moments;
   static const StateKind at_minimum;  ///< parts: the second operand where the first is least

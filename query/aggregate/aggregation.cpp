@@ -13,7 +13,7 @@
 namespace caliq {
 namespace {
 
-/// What the workers merge into, at the commit gate.
+/// What the workers merge into: keys at the define gate, and all else at the commit gate.
 struct Totals {
   Groups groups;
   RunTally runs{true};
@@ -70,6 +70,7 @@ class AggregationWorker final : public Stage::Worker {
         grouper_(catalog_, plan.keys),
         groups_(job, plan),
         full_path_(catalog_, is_of_path) {
+    groups_.allow_repeats();
     for (const Measure& measure : plan.measures) {
       lookups_.emplace_back(measure.operand);
       companions_.emplace_back(measure.companion);
@@ -80,8 +81,9 @@ class AggregationWorker final : public Stage::Worker {
     groups_.clear();
     for (const Segment& segment : batch.segments) add(batch, segment);
     groups_.keep_text(catalog_);
+    turn.in_order(Gate::define, [&] { totals_.groups.match(groups_, merges_); });
     turn.in_order(Gate::commit, [&] {
-      totals_.groups.absorb(groups_);
+      totals_.groups.combine(groups_, merges_);
       totals_.measures_with_text.merge(measures_with_text_);
       totals_.measures_fed.merge(measures_fed_);
       totals_.measures_starved.merge(measures_starved_);
@@ -226,6 +228,7 @@ class AggregationWorker final : public Stage::Worker {
   Totals& totals_;
   Grouper grouper_;
   Groups groups_;
+  std::vector<Merge> merges_;
   Projection full_path_;
   std::vector<Lookup> lookups_;  ///< of each measure's operand
   std::vector<Lookup> companions_;
@@ -285,9 +288,9 @@ class Aggregation final : public Stage {
       if (!plan_.measures[index].is_inclusive && !totals_.measures_with_partials.contains(index))
         totals_.groups.add_settled(index);
     }
-    const Results results = make_results(job_, plan_, std::move(totals_.groups));
-    const RunEnd end{results.records.size(), {{}, totals_.runs.common(job_.catalog).globals}};
-    feed(job_, results.records, {&end, 1}, next_);
+    const Results results(job_, plan_, std::move(totals_.groups));
+    const RunEnd end{results.size(), {{}, totals_.runs.common(job_.catalog).globals}};
+    feed(job_, results.size(), std::bind_front(&Results::records, &results), {&end, 1}, next_);
     next_.finish();
   }
 

@@ -45,18 +45,25 @@ class DistinctValues final : public Accumulator {
     const auto& source = static_cast<const DistinctValues&>(other);
     std::vector<std::uint32_t> targets(source.counts_.size());
     for (const Merge& merge : merges) targets[merge.from] = merge.into;
-    constexpr std::size_t ahead = 12;
-    const std::vector<Entry>& entries = source.entries_;
+    constexpr std::size_t ahead = 32;
+    const GrowingArray<Entry>& entries = source.entries_;
     for (std::size_t i = 0; i < entries.size(); ++i) {
-      if (i + ahead < entries.size())
-        index_.prefetch(hash_of(targets[entries[i + ahead].group], entries[i + ahead].value));
-      add(targets[entries[i].group], entries[i].value);
+      if (i + ahead < entries.size()) {
+        const Entry& later = entries[i + ahead];
+        index_.prefetch(hash_of(targets[later.group], later.value()));
+      }
+      if (i + ahead / 2 < entries.size()) {
+        const Entry& later = entries[i + ahead / 2];
+        __builtin_prefetch(entries_.data() +
+                           index_.guess(hash_of(targets[later.group], later.value())));
+      }
+      add(targets[entries[i].group], entries[i].value());
     }
   }
 
   void save(StateWriter& out, std::uint32_t /*groups*/) override {
     out(entries_.size());
-    for (const Entry& entry : entries_) out(entry.group, entry.value);
+    for (const Entry& entry : entries_) out(entry.group, entry.value());
   }
 
   void combine(StateReader& in, std::span<const std::uint32_t> targets) override {
@@ -74,22 +81,25 @@ class DistinctValues final : public Accumulator {
 
  private:
   struct Entry {
+    Cell cell;
     std::uint32_t group;
-    Value value;
+    Type type;
+
+    [[nodiscard]] Value value() const { return {type, cell}; }
   };
 
-  void add(std::uint32_t group, Value value) {
+  [[gnu::always_inline]] void add(std::uint32_t group, Value value) {
     const bool is_string = is_text(value.type);
     const auto matches = [&](std::size_t index) {
       const Entry& entry = entries_[index];
       return entry.group == group &&
-             (is_string ? is_text(entry.value.type) && entry.value.text() == value.text()
-                        : entry.value == value);
+             (is_string ? is_text(entry.type) && entry.value().text() == value.text()
+                        : entry.value() == value);
     };
     if (index_.intern(hash_of(group, value), matches) < entries_.size()) return;
     if (index_.size() == 1U << 31) throw Error("count_distinct takes at most 2,147,483,647 values");
     entries_.push_back(
-        {group, is_string ? Value{value.type, store_text(texts_, value.text())} : value});
+        {is_string ? store_text(texts_, value.text()) : value.cell, group, value.type});
     ++counts_[group];
   }
 
@@ -99,7 +109,7 @@ class DistinctValues final : public Accumulator {
   }
 
   std::vector<std::uint64_t> counts_;
-  std::vector<Entry> entries_;
+  GrowingArray<Entry> entries_;
   IndexTable index_;
   Arena texts_;
 };

@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "format/support/hash.hpp"
+#include "format/support/lists.hpp"
 #include "query/exec/state_stream.hpp"
 
 namespace caliq {
 namespace {
+
+constexpr std::uint32_t groups_in_cache = 4096;
 
 std::uint32_t hash_of(std::span<const std::uint64_t> key) {
   return static_cast<std::uint32_t>(hash_words(key));
@@ -15,11 +18,12 @@ std::uint32_t hash_of(std::span<const std::uint64_t> key) {
 }  // namespace
 
 Groups::Groups(const Job& job, const AggregationPlan& plan) : plan_(&plan) {
+  starts_.push_back(0);
   const bool has_inclusive =
       std::any_of(plan.measures.begin(), plan.measures.end(),
                   [](const Measure& measure) { return measure.is_inclusive; });
-  accumulators_.push_back(make_accumulator(StateKind::earliest));
-  accumulators_.push_back(has_inclusive ? make_accumulator(StateKind::earliest) : nullptr);
+  accumulators_.push_back(make_accumulator(StateKind::first_position));
+  accumulators_.push_back(has_inclusive ? make_accumulator(StateKind::first_position) : nullptr);
   for (const Measure& measure : plan.measures) {
     accumulators_.push_back(
         make_accumulator(measure.quantity->state, job.memory_budget / plan.measures.size()));
@@ -37,12 +41,11 @@ Accumulator& Groups::made(std::size_t slot) {
 
 [[gnu::always_inline]] inline std::uint32_t Groups::find_or_add(
     std::span<const std::uint64_t> wanted, std::uint32_t hash) {
-  const std::uint32_t found = index_.intern(hash, [&](std::uint32_t group) {
-    const std::span<const std::uint64_t> known = key(group);
-    return std::equal(wanted.begin(), wanted.end(), known.begin(), known.end(), std::equal_to());
-  });
+  const std::uint32_t found =
+      index_.intern(hash, [&](std::uint32_t group) { return same_items(wanted, key(group)); });
   if (found == size()) {
-    for (const std::uint64_t word : wanted) words_.push_back(word);
+    std::uint64_t* added = words_.extend(wanted.size());
+    for (const std::uint64_t word : wanted) *added++ = word;
     starts_.push_back(words_.size());
   }
   return found;
@@ -53,13 +56,14 @@ void Groups::find_or_add_each(std::uint32_t count, const KeyAt& key_at, const Fo
   hashes_.resize(count);
   for (std::uint32_t i = 0; i < count; ++i) hashes_[i] = hash_of(key_at(i));
   // A look-up reads a slot, then a start, then a key. Each is fetched some look-ups ahead.
-  constexpr std::uint32_t ahead = 8;
-  constexpr std::uint32_t groups_in_cache = 4096;
+  constexpr std::uint32_t ahead = 16;
+
   for (std::uint32_t i = 0; i < count; ++i) {
     if (i + 3 * ahead < count && size() > groups_in_cache) {
       index_.prefetch(hashes_[i + 3 * ahead]);
       __builtin_prefetch(&starts_[index_.guess(hashes_[i + 2 * ahead])]);
-      __builtin_prefetch(words_.data() + starts_[index_.guess(hashes_[i + ahead])]);
+      const std::uint64_t* words = words_.data() + starts_[index_.guess(hashes_[i + ahead])];
+      __builtin_prefetch(words);
     }
     found(i, find_or_add(key_at(i), hashes_[i]));
   }
@@ -71,35 +75,53 @@ std::uint32_t Groups::find_or_add(std::span<const std::uint64_t> wanted) {
 
 void Groups::find_or_add(std::span<const std::uint64_t> keys, std::span<Stretch> stretches) {
   const std::size_t width = keys.size() / stretches.size();
-  find_or_add_each(
-      static_cast<std::uint32_t>(stretches.size()),
-      [&](std::size_t i) { return keys.subspan(i * width, width); },
-      [&](std::size_t i, std::uint32_t group) { stretches[i].group = group; });
+  const auto look_up_next = [&](std::size_t count) {
+    find_or_add_each(
+        static_cast<std::uint32_t>(count),
+        [&](std::size_t i) { return keys.subspan(i * width, width); },
+        [&](std::size_t i, std::uint32_t group) { stretches[i].group = group; });
+    keys = keys.subspan(count * width);
+    stretches = stretches.subspan(count);
+  };
+  constexpr std::uint32_t sample = 32;
+  constexpr std::uint32_t nearly_all = 30;
+  const std::uint32_t before = size();
+  if (!allows_repeats_ || before <= groups_in_cache || stretches.size() <= sample)
+    return look_up_next(stretches.size());
+  look_up_next(sample);
+  if (size() - before < nearly_all) return look_up_next(stretches.size());
+  for (Stretch& stretch : stretches) {
+    stretch.group = size();
+    starts_.push_back(starts_[stretch.group] + width);
+  }
+  words_.append(keys);
+  index_.skip(static_cast<std::uint32_t>(stretches.size()));
 }
 
-void Groups::make_room() {
-  if (size() <= room_) return;
-  room_ = size() + size() / 8 + 32;
+void Groups::make_room(std::uint32_t groups) {
+  if (groups <= room_) return;
+  room_ = groups + std::min(groups / 8, groups_in_cache) + 32;
   for (const auto& accumulator : accumulators_) {
     if (accumulator) accumulator->resize(room_);
   }
 }
 
-void Groups::combine(const Groups& other, std::span<const Merge> merges) {
-  make_room();
-  for (std::size_t i = 0; i < accumulators_.size(); ++i) {
-    if (other.accumulators_[i]) made(i).combine(*other.accumulators_[i], merges);
-  }
-}
-
-void Groups::absorb(const Groups& other) {
-  std::vector<Merge> merges(other.size());
+void Groups::match(const Groups& other, std::vector<Merge>& merges) {
+  merges.resize(other.size());
   find_or_add_each(
       other.size(), [&](std::uint32_t group) { return other.key(group); },
       [&](std::uint32_t from, std::uint32_t into) {
         merges[from] = {from, into};
       });
-  combine(other, merges);
+}
+
+void Groups::combine(const Groups& other, std::span<const Merge> merges) {
+  std::uint32_t groups = 0;
+  for (const Merge& merge : merges) groups = std::max(groups, merge.into + 1);
+  make_room(groups);
+  for (std::size_t i = 0; i < accumulators_.size(); ++i) {
+    if (other.accumulators_[i]) made(i).combine(*other.accumulators_[i], merges);
+  }
 }
 
 void Groups::save(StateWriter& out) {

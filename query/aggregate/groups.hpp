@@ -63,15 +63,20 @@ class Groups {
   std::uint32_t find_or_add(std::span<const std::uint64_t> wanted);
   /// The same for each stretch, whose keys stand in a row and are equally long. It is quicker.
   void find_or_add(std::span<const std::uint64_t> keys, std::span<Stretch> stretches);
-  void make_room();
+  void make_room() { make_room(size()); }
 
-  /// Combines all states of `other` into these, where `merges` say.
+  /// For groups that will be absorbed by others: where nearly every key is new, it spares the
+  /// search, and so may add a key twice.
+  void allow_repeats() { allows_repeats_ = true; }
+
+  /// Finds or adds each key of `other`.
+  void match(const Groups& other, std::vector<Merge>& merges);
+
+  /// Combines all states of `other` into these, where `merges` say. It uses no key, so another
+  /// thread may `match` meanwhile.
   void combine(const Groups& other, std::span<const Merge> merges);
 
-  /// Adds all groups of `other`.
-  void absorb(const Groups& other);
-
-  /// The same through bytes. Keys that hold `run_number` move on by the runs that come before.
+  /// Both steps through bytes. Keys that hold `run_number` move on by the runs that come before.
   void save(StateWriter& out);
   void absorb(StateReader& in, Name run_number);
 
@@ -80,6 +85,12 @@ class Groups {
 
   void keep_text(Catalog& catalog);
   void clear();
+
+  /// Frees all but the keys.
+  void drop_states() {
+    accumulators_.clear();
+    index_ = {};
+  }
 
   [[nodiscard]] std::uint32_t size() const {
     return static_cast<std::uint32_t>(starts_.size() - 1);
@@ -98,6 +109,7 @@ class Groups {
 
  private:
   std::uint32_t find_or_add(std::span<const std::uint64_t> wanted, std::uint32_t hash);
+  void make_room(std::uint32_t groups);
   template <class KeyAt, class Found>
   void find_or_add_each(std::uint32_t count, const KeyAt& key_at, const Found& found);
 
@@ -105,8 +117,9 @@ class Groups {
   Accumulator& made(std::size_t slot);
 
   const AggregationPlan* plan_;
-  std::vector<std::uint64_t> words_;
-  std::vector<std::size_t> starts_{0};
+  bool allows_repeats_ = false;
+  GrowingArray<std::uint64_t> words_;
+  GrowingArray<std::size_t> starts_;
   IndexTable index_;
   std::vector<std::uint32_t> hashes_;
   std::vector<std::unique_ptr<Accumulator>> accumulators_;  ///< null where one is not needed

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <set>
 
+#include "format/support/lists.hpp"
 #include "query/aggregate/unify_keys.hpp"
 #include "query/widening.hpp"
 
@@ -21,7 +23,7 @@ std::vector<Merge> add_ancestors(Groups& groups, std::vector<Place>& places) {
   std::vector<bool> has_parent(groups.size());
   Key key;
   for (std::uint32_t child : by_position(groups.first_inclusive_record(), groups.size())) {
-    Place place{groups.first_inclusive_record().finish(child, 0)[1].cell, 0};
+    Place place{groups.first_inclusive_record().finish(child, 0)[0].cell, 0};
     key.assign(groups.key(child));
     while (!has_parent[child] && key.path() != nullptr && key.path()->parent != nullptr) {
       const std::uint32_t depth = key.path()->depth;
@@ -43,15 +45,13 @@ std::vector<Merge> add_ancestors(Groups& groups, std::vector<Place>& places) {
   return merges;
 }
 
-/// Gives the groups in the order of the result.
-std::vector<std::uint32_t> roll_up(const AggregationPlan& plan, Groups& groups) {
+/// `order` has the groups in the order of the result, and gets the ancestors that are added.
+void roll_up(const AggregationPlan& plan, Groups& groups, std::vector<std::uint32_t>& order) {
   const auto is_inclusive = [](const Measure& measure) { return measure.is_inclusive; };
-  if (std::none_of(plan.measures.begin(), plan.measures.end(), is_inclusive)) {
-    return by_position(groups.first_record(), groups.size());
-  }
+  if (std::none_of(plan.measures.begin(), plan.measures.end(), is_inclusive)) return;
   std::vector<Place> places;
   for (std::uint32_t group = 0; group < groups.size(); ++group) {
-    places.emplace_back(groups.first_record().finish(group, 0)[1].cell, 0);
+    places.emplace_back(groups.first_record().finish(group, 0)[0].cell, 0);
   }
   const std::vector<Merge> upwards = add_ancestors(groups, places);
   for (std::size_t index = 0; index < plan.measures.size(); ++index) {
@@ -59,10 +59,9 @@ std::vector<std::uint32_t> roll_up(const AggregationPlan& plan, Groups& groups) 
     groups.measure(index).combine(groups.measure(index), upwards);
     groups.add_settled(index);
   }
-  std::vector<std::uint32_t> order(groups.size());
+  order.resize(groups.size());
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(), [&](auto a, auto b) { return places[a] < places[b]; });
-  return order;
 }
 
 double total_of(const Accumulator& measure, StateKind kind, std::uint32_t count) {
@@ -75,14 +74,8 @@ double total_of(const Accumulator& measure, StateKind kind, std::uint32_t count)
   return total->finish(0, 0)[0].real();
 }
 
-/// One result for every group.
-struct Values {
-  std::vector<Value> values;
-  const Attribute* attribute = nullptr;
-};
-
-Values compute(const Job& job, Catalog::Editor& editor, const AggregationPlan& plan,
-               const ResultColumn& column, std::string_view name, Groups& groups) {
+Results::Values compute(const Job& job, Catalog::Editor& editor, const AggregationPlan& plan,
+                        const ResultColumn& column, std::string_view name, Groups& groups) {
   const std::size_t first = column.measures.front();
   Measured measured;
   measured.factor = column.factor;
@@ -90,7 +83,8 @@ Values compute(const Job& job, Catalog::Editor& editor, const AggregationPlan& p
     measured.total =
         total_of(groups.measure(first), plan.measures[first].quantity->state, groups.size());
   }
-  Values result{std::vector<Value>(groups.size())};
+  Results::Values result;
+  result.values.extend(groups.size());
   // A percentile takes long for one group; anything else only for very many.
   const bool is_slow = plan.measures[first].quantity->state == StateKind::percentiles;
   const std::size_t step = is_slow ? groups.size() / 256 + 1 : 1 << 16;
@@ -109,7 +103,9 @@ Values compute(const Job& job, Catalog::Editor& editor, const AggregationPlan& p
   for (const Value value : result.values) widening.add(value);
   const Type type = widening.type();
   if (type == Type::none) return result;
-  for (Value& value : result.values) value = widen(value, type, editor);
+  for (Value& value : result.values) {
+    if (value.type != type) value = widen(value, type, editor);
+  }
   result.attribute =
       &editor.attribute({name, type, column.properties, column.labels.alias, column.labels.unit});
   return result;
@@ -131,36 +127,46 @@ std::set<std::string_view> node_key_names(const AggregationPlan& plan, const Gro
 
 }  // namespace
 
-Results make_results(const Job& job, const AggregationPlan& plan, Groups groups) {
-  Catalog::Editor editor = job.catalog.edit();
-  groups = unify_keys(job, editor, plan, std::move(groups));
-  const std::vector<std::uint32_t> order = roll_up(plan, groups);
-
-  const std::set<std::string_view> taken = node_key_names(plan, groups);
-  std::vector<Values> columns;
+Results::Results(const Job& job, const AggregationPlan& plan, Groups groups)
+    : catalog_(job.catalog), groups_(std::move(groups)) {
+  Catalog::Editor editor = catalog_.edit();
+  order_ = unify_keys(job, editor, plan, groups_);
+  roll_up(plan, groups_, order_);
+  const std::set<std::string_view> taken = node_key_names(plan, groups_);
   for (const ResultColumn& column : plan.results) {
     std::string name(column.name.text());
     while (taken.contains(name)) name += "#2";
-    columns.push_back(compute(job, editor, plan, column, name, groups));
+    columns_.push_back(compute(job, editor, plan, column, name, groups_));
   }
+  groups_.drop_states();
+}
 
-  Results results;
-  results.records.reserve(order.size());
+std::span<const Record> Results::records(std::size_t begin, std::size_t count, Arena& arena) const {
+  const std::span<Record> records(arena.allocate<Record>(count), count);
   RecordBuilder builder;
-  for (const std::uint32_t group : order) {
-    builder.start(groups.key(group));
-    for (const Values& column : columns) {
+  std::optional<Catalog::Editor> editor;  // so that threads wait for each other only if shapes vary
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint32_t group = order_[begin + i];
+    builder.start(groups_.key(group));
+    for (const Values& column : columns_) {
       if (column.values[group]) builder.add(*column.attribute, column.values[group].cell);
     }
-    results.records.push_back(builder.finish(editor, results.cells));
+    records[i] = builder.finish_as_before(arena);
+    if (records[i].shape != nullptr) {
+      editor.reset();
+    } else {
+      records[i] = builder.finish(editor ? *editor : editor.emplace(catalog_.edit()), arena);
+    }
   }
-  return results;
+  return records;
 }
 
 void RecordBuilder::start(std::span<const std::uint64_t> key) {
   key_.assign(key);
-  refs_ = {key_.others(), key_.path()};
-  std::erase(refs_, nullptr);
+  refs_.clear();
+  for (const Node* chain : {key_.others(), key_.path()}) {
+    if (chain != nullptr) refs_.push_back(chain);
+  }
   attributes_.clear();
   cells_.clear();
   for (std::size_t i = 0; i < key_.entry_count(); ++i)
@@ -172,15 +178,17 @@ void RecordBuilder::add(const Attribute& attribute, Cell cell) {
   cells_.push_back(cell);
 }
 
+Record RecordBuilder::finish_as_before(Arena& arena) const {
+  if (shape_ == nullptr || !same_items(attributes_, shape_->columns) ||
+      !same_items(refs_, shape_->refs))
+    return {};
+  return {shape_, arena.copy<Cell>(cells_).data()};
+}
+
 Record RecordBuilder::finish(Catalog::Editor& editor, Arena& arena) {
-  const auto same = [](const auto& list, const auto& known) {
-    return std::equal(list.begin(), list.end(), known.begin(), known.end(), std::equal_to());
-  };
-  if (shape_ == nullptr || !same(attributes_, shape_->columns)) {
-    shape_ = &editor.shape(refs_, attributes_);
-  } else if (!same(refs_, shape_->refs)) {
-    shape_ = &editor.shape_like(*shape_, refs_);
-  }
+  const bool has_same_columns = shape_ != nullptr && same_items(attributes_, shape_->columns);
+  shape_ =
+      has_same_columns ? &editor.shape_like(*shape_, refs_) : &editor.shape(refs_, attributes_);
   return {shape_, arena.copy<Cell>(cells_).data()};
 }
 

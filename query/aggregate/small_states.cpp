@@ -149,6 +149,22 @@ struct Extreme {
   [[nodiscard]] Parts finish() const { return {value}; }
 };
 
+struct FirstPosition {
+  std::uint64_t position = Position::never;
+
+  void visit_fields(auto& visit) { visit(Position{position}); }
+
+  void add(const Operands& operands, std::uint32_t begin, std::uint32_t /*end*/) {
+    merge({operands.position(begin)});
+  }
+
+  void merge(const FirstPosition& other) { position = std::min(position, other.position); }
+
+  [[nodiscard]] Parts finish() const {
+    return position != Position::never ? Parts{Value::of(position)} : Parts();
+  }
+};
+
 struct Earliest {
   Value value;
   std::uint64_t position = Position::never;
@@ -156,17 +172,14 @@ struct Earliest {
   void visit_fields(auto& visit) { visit(value, Position{position}); }
 
   void add(const Operands& operands, std::uint32_t begin, std::uint32_t /*end*/) {
-    const Column column = operands.columns[0];
-    merge({column ? column[begin] : Value(), operands.position(begin)});
+    merge({operands.columns[0][begin], operands.position(begin)});
   }
 
   void merge(const Earliest& other) {
     if (other.position < position) *this = other;
   }
 
-  [[nodiscard]] Parts finish() const {
-    return position != Position::never ? Parts{value, Value::of(position)} : Parts();
-  }
+  [[nodiscard]] Parts finish() const { return {value}; }
 };
 
 /// Of records that tie, the earliest counts.
@@ -256,6 +269,7 @@ constinit const StateKind StateKind::count{make_states<Count>, true};
 constinit const StateKind StateKind::total{make_states<Total>, true};
 constinit const StateKind StateKind::minimum{make_states<Extreme<std::less<>>>, false};
 constinit const StateKind StateKind::maximum{make_states<Extreme<std::greater<>>>, false};
+constinit const StateKind StateKind::first_position{make_states<FirstPosition>, false};
 constinit const StateKind StateKind::earliest{make_states<Earliest>, false};
 constinit const StateKind StateKind::moments{make_states<Moments>, true};
 constinit const StateKind StateKind::at_minimum{make_states<AtExtreme<std::less<>>>, false};

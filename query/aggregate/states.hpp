@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include "format/support/growing_array.hpp"
 #include "query/aggregate/accumulator.hpp"
 #include "query/exec/state_stream.hpp"
 
@@ -34,16 +34,19 @@ class States final : public Accumulator {
   void resize(std::size_t groups) override { states_.resize(groups); }
 
   void update(const Operands& operands, std::span<const Stretch> stretches) override {
-    for (const Stretch& stretch : stretches) {
+    for (const Stretch& stretch : stretches)
       states_[stretch.group].add(operands, stretch.begin, stretch.end);
-    }
   }
 
   void combine(const Accumulator& other, std::span<const Merge> merges) override {
-    const std::vector<State>& sources = static_cast<const States&>(other).states_;
-    constexpr std::size_t ahead = 12;
+    const GrowingArray<State>& sources = static_cast<const States&>(other).states_;
+    constexpr std::size_t ahead = 24;
     for (std::size_t i = 0; i < merges.size(); ++i) {
-      if (i + ahead < merges.size()) __builtin_prefetch(&states_[merges[i + ahead].into]);
+      if (i + ahead < merges.size()) {
+        const char* state = reinterpret_cast<const char*>(&states_[merges[i + ahead].into]);
+        __builtin_prefetch(state);
+        __builtin_prefetch(state + sizeof(State) - 1);
+      }
       states_[merges[i].into].merge(sources[merges[i].from]);
     }
   }
@@ -75,7 +78,7 @@ class States final : public Accumulator {
   }
 
  private:
-  std::vector<State> states_;
+  GrowingArray<State> states_;
 };
 
 template <class State>

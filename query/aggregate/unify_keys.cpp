@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <numeric>
 
 #include "query/widening.hpp"
 
@@ -139,8 +140,9 @@ class Unifier {
 
 std::vector<std::uint32_t> by_position(const Accumulator& positions, std::uint32_t count) {
   std::vector<std::pair<std::uint64_t, std::uint32_t>> placed;
+  placed.reserve(count);
   for (std::uint32_t group = 0; group < count; ++group) {
-    if (const Value position = positions.finish(group, 0)[1])
+    if (const Value position = positions.finish(group, 0)[0])
       placed.emplace_back(position.cell, group);
   }
   if (!std::is_sorted(placed.begin(), placed.end())) std::sort(placed.begin(), placed.end());
@@ -150,16 +152,16 @@ std::vector<std::uint32_t> by_position(const Accumulator& positions, std::uint32
   return order;
 }
 
-Groups unify_keys(const Job& job, Catalog::Editor& editor, const AggregationPlan& plan,
-                  Groups groups) {
-  const std::vector<std::uint32_t> order = by_position(groups.first_record(), groups.size());
+std::vector<std::uint32_t> unify_keys(const Job& job, Catalog::Editor& editor,
+                                      const AggregationPlan& plan, Groups& groups) {
+  std::vector<std::uint32_t> order = by_position(groups.first_record(), groups.size());
   Unifier unifier(editor, plan.keys);
   Key key;
   for (const std::uint32_t group : order) {
     key.assign(groups.key(group));
     unifier.survey(key);
   }
-  if (!unifier.choose_attributes()) return groups;
+  if (!unifier.choose_attributes()) return order;
 
   Groups unified(job, plan);
   std::vector<Merge> merges;
@@ -170,7 +172,10 @@ Groups unify_keys(const Job& job, Catalog::Editor& editor, const AggregationPlan
     merges.push_back({group, unified.find_or_add(rewritten.words())});
   }
   unified.combine(groups, merges);
-  return unified;
+  groups = std::move(unified);
+  order.resize(groups.size());
+  std::iota(order.begin(), order.end(), 0);
+  return order;
 }
 
 }  // namespace caliq

@@ -17,7 +17,7 @@ enum class Gate : std::uint8_t {
   report,  ///< give warnings
   carry,   ///< hand the start of a run on to the task that has its end
   runs,    ///< tally the runs, and apply a limit
-  define,  ///< number what a writer is about to refer to
+  define,  ///< number what `commit` will refer to: nodes to write, or groups
   commit,  ///< merge or write the task's result
   fail,    ///< raise its error, unless an earlier task has
 };

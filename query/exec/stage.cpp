@@ -30,14 +30,22 @@ std::span<const RunEnd> Slicing::ends_in(std::size_t slice, std::span<const RunE
 
 void feed(const Job& job, std::span<const Record> records, std::span<const RunEnd> run_ends,
           Stage& stage, const Node* inherited) {
-  const Slicing slicing{records.size()};
+  const auto part = [&](std::size_t begin, std::size_t count, Arena&) {
+    return records.subspan(begin, count);
+  };
+  feed(job, records.size(), part, run_ends, stage, inherited);
+}
+
+void feed(const Job& job, std::size_t size, const MakeRecords& make,
+          std::span<const RunEnd> run_ends, Stage& stage, const Node* inherited) {
+  const Slicing slicing{size};
   run_indexed_tasks(job.threads, slicing.count(), [&]() -> IndexedTask {
     const std::shared_ptr<Stage::Worker> worker = stage.worker();
     return [&, worker, batch = std::make_shared<Batch>()](std::size_t slice, Turn& turn) {
       const std::size_t begin = Slicing::begin(slice);
       batch->clear();
       batch->rows_before = begin;
-      append_records(*batch, records.subspan(begin, slicing.size(slice)));
+      append_records(*batch, make(begin, slicing.size(slice), batch->arena));
       const std::span<const RunEnd> ends = Slicing::ends_in(slice, run_ends);
       batch->runs_before = static_cast<std::uint64_t>(ends.begin() - run_ends.begin());
       for (const RunEnd& end : ends) {

@@ -81,6 +81,14 @@ class Visit : public Stage {
 void feed(const Job& job, std::span<const Record> records, std::span<const RunEnd> run_ends,
           Stage& stage, const Node* inherited = nullptr);
 
+/// Makes `count` records, from the one at `begin`, in an arena. It is called on any thread.
+using MakeRecords =
+    std::function<std::span<const Record>(std::size_t begin, std::size_t count, Arena& arena)>;
+
+/// The same for `size` records that are made as they are needed.
+void feed(const Job& job, std::size_t size, const MakeRecords& make,
+          std::span<const RunEnd> run_ends, Stage& stage, const Node* inherited = nullptr);
+
 /// Cuts a list of records into slices for threads to share; there is at least one.
 struct Slicing {
   static constexpr std::size_t slice_records = 8192;
