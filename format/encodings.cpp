@@ -67,10 +67,13 @@ std::unique_ptr<Reader> open_reader(const Input& input, Catalog& catalog,
                                     const ReadRequest& request) {
   if (input.part != InputPart()) return open_part(input, catalog, request);
   if (input.is_directory) return open_tau_directory(input.name, request);
-  Source source{input.name, open_bytes(input), catalog, request};
+  return open_reader({input.name, open_bytes(input), catalog, request});
+}
+
+std::unique_ptr<Reader> open_reader(Source source) {
   std::array<char, 256> buffer{};
   const std::string_view start(buffer.data(), source.bytes->read(0, buffer));
-  if (request.salvage && is_compact_past_header(start))
+  if (source.request.salvage && is_compact_past_header(start))
     return open_compact_reader(std::move(source));
   const auto recognises = [&](const InputEncoding& encoding) { return encoding.recognises(start); };
   return std::find_if(encodings.begin(), encodings.end(), recognises)->open(std::move(source));

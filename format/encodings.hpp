@@ -5,13 +5,16 @@
 #include <memory>
 #include <string>
 #include <vector>
-#include "format/reader.hpp"
+#include "format/source.hpp"
 
 namespace caliq {
 
 /// Opens an input in whichever encoding and compression its first bytes show.
 std::unique_ptr<Reader> open_reader(const Input& input, Catalog& catalog,
                                     const ReadRequest& request);
+
+/// The same for bytes that are open, such as Chunk::rest.
+std::unique_ptr<Reader> open_reader(Source source);
 
 /// The files under a directory that a reader takes; see `files_under`. Throws if there are none.
 std::vector<std::string> data_files_under(const std::string& directory);

@@ -5,14 +5,11 @@
 #include "format/component.hpp"
 
 namespace caliq {
-namespace {
 
-bool holds(const Node* chain, Name name) {
+bool chain_holds(const Node* chain, Name name) {
   while (chain != nullptr && !chain->attribute->answers_to(name)) chain = chain->parent;
   return chain != nullptr;
 }
-
-}  // namespace
 
 bool is_plainly_in(const Shape& shape, Name name) {
   constexpr std::uint32_t most_levels = 32;
@@ -50,7 +47,7 @@ const Node* Inheritance::chain(Catalog::Editor& editor, const Run& run) const {
   for (std::size_t i = 0; i < seen_.size() && run.file; ++i) {
     const Name name = request_->inherited[i];
     const bool is_on_records = seen_[i] == Seen::on_records || seen_[i] == Seen::on_other_records;
-    if (is_on_records || name.text() != component_name || holds(chain, name)) continue;
+    if (is_on_records || name.text() != component_name || chain_holds(chain, name)) continue;
     chain =
         editor.text_node(chain, editor.attribute({component_name, Type::string, property::global}),
                          default_component(run.file.text()));

@@ -7,6 +7,8 @@
 
 namespace caliq {
 
+bool chain_holds(const Node* chain, Name name);
+
 /// Whether records of this shape have the name. It may miss one that is far up a deep chain.
 bool is_plainly_in(const Shape& shape, Name name);
 

@@ -85,7 +85,7 @@ class Demand {
   IdTable<std::optional<std::vector<std::uint32_t>>> slots_;  ///< by list of columns
 };
 
-class Reader;
+struct Source;
 
 /// All three steps get the same batch, which may also hold other chunks. They throw Error.
 class Chunk {
@@ -110,8 +110,9 @@ class Chunk {
   /// After `scan`: whether a file in another encoding may start in it, as after `cat`.
   [[nodiscard]] virtual bool may_hand_over() const { return false; }
 
-  /// After `bind`, if one does: a reader for all the rest. Later chunks of this one are empty.
-  virtual std::unique_ptr<Reader> successor() { return nullptr; }
+  /// After `bind`, if one does: all the rest, for another reader. Later chunks of this one are
+  /// empty.
+  [[nodiscard]] virtual const Source* rest() const { return nullptr; }
 };
 
 /// Reads one input. It must outlive its chunks, and the catalog and the request must outlive it.

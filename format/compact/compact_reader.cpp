@@ -6,7 +6,6 @@
 
 #include "format/compact/run_tracker.hpp"
 #include "format/compact/storage.hpp"
-#include "format/text/text_reader.hpp"
 
 namespace caliq::compact {
 namespace {
@@ -34,6 +33,7 @@ class BlockChunk final : public Chunk {
 
   void bind(Batch& batch, Catalog::Editor& editor) override {
     check_continuity(batch);
+    if (found_.precedes_text) text_.emplace(source_.from(found_.offset));
     if (found_.starts_file) {
       source_.runs.end_open_run(batch, editor);
       source_.reported.clear();
@@ -98,9 +98,7 @@ class BlockChunk final : public Chunk {
 
   [[nodiscard]] bool may_hand_over() const override { return found_.precedes_text; }
 
-  std::unique_ptr<Reader> successor() override {
-    return open_text_reader(source_.from(found_.offset));
-  }
+  [[nodiscard]] const Source* rest() const override { return text_ ? &*text_ : nullptr; }
 
  private:
   /// A run's name and globals are in the block that ends it, if not in earlier ones too.
@@ -174,6 +172,7 @@ class BlockChunk final : public Chunk {
   const BlockFinder::Found found_;
   const BlockFinder rest_;
   std::optional<StoredBlock> block_;
+  std::optional<Source> text_;  ///< that follows
   std::vector<SiftedShape> shapes_;
   std::optional<const Node*> inherited_;  ///< if all rows inherit the same
   std::uint32_t first_row_ = 0;

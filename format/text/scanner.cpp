@@ -47,7 +47,7 @@ class Scanner {
         const std::uint32_t* const last =
             find_line_ends(strip, std::min(strip + strip_bytes, size));
         for (const std::uint32_t* end = line_ends_.data(); end != last;) {
-          end = predicted_rows(end, last);
+          if (!is_blind()) end = predicted_rows(end, last);
           if (end == last) break;
           const std::string_view line(window_.begin + line_begin_, *end + 1 - line_begin_);
           if (!as_in_model(line)) any_line(line);
@@ -64,6 +64,14 @@ class Scanner {
  private:
   static std::size_t most_rows(const Window& window) {
     return static_cast<std::size_t>(window.end - window.begin) / shortest_record.size();
+  }
+
+  /// Where hardly a prefix has come twice, only every few records is one looked for and remembered.
+  [[nodiscard]] bool is_blind() const {
+    constexpr std::uint32_t many = 512;
+    constexpr std::uint32_t stride = 13;
+    return row_count_ > many && row_count_ - prefixes_.size() < row_count_ / 64 &&
+           row_count_ % stride != 0;
   }
 
   /// A pass of its own, so that reading a line never waits to learn where the one before ends.
@@ -195,7 +203,7 @@ class Scanner {
     const std::string_view text(
         at, static_cast<std::size_t>(data.data() - at + (line_.has_data ? 0 : 1)));
     // If fields follow the data, the prefix does not say it all.
-    Prefix* prefix = *data.end() == ',' ? nullptr : known_prefix(text);
+    Prefix* prefix = *data.end() == ',' || is_blind() ? nullptr : known_prefix(text);
     if (prefix == nullptr) {
       prefix = add_parsed_prefix({}, at);
       previous_ = &start_;

@@ -6,11 +6,11 @@
 #include <atomic>
 #include <caliq/error.hpp>
 
-#include "format/compact/compact_reader.hpp"
 #include "format/compact/framing.hpp"
 #include "format/limits.hpp"
 #include "format/support/byte_mask.hpp"
-#include "format/text/dictionary.hpp"
+#include "format/text/row_groups.hpp"
+#include "format/text/run_tracker.hpp"
 #include "format/text/values.hpp"
 
 namespace caliq::text {
@@ -25,13 +25,11 @@ struct TextSource : Source {
   }
 
   Dictionary dictionary{*this};
+  RunTracker runs{*this, dictionary};
   std::atomic<bool> has_handed_over = false;
-  Name file;
   std::uint64_t lines = 0;
   bool has_content = false;
-  bool has_ended_run = false;
   bool was_cut = false;
-  std::optional<const Node*> inherited;  ///< by the records of the current run, once it is known
 };
 
 /// What a file that is not .cali seems to be, from its first line that is not blank.
@@ -41,6 +39,9 @@ std::string foreign_file_cause(std::string_view line) {
   }
   return fmt::format("this is not a .cali file: it starts with {}", excerpt(line));
 }
+
+/// Stands for records that were skimmed, and may lack any name.
+constexpr Shape unknown_shape;
 
 class TextChunk final : public Chunk {
  public:
@@ -65,24 +66,23 @@ class TextChunk final : public Chunk {
   }
 
   void bind(Batch& batch, Catalog::Editor& editor) override {
-    arena_ = &batch.arena;
     if (source_.has_handed_over) {
-      scan_ = {};
       compact_offset_.reset();
       return;
     }
     Dictionary& dictionary = source_.dictionary;
     dictionary.start_chunk(is_crowded(scan_.prefixes.size(), scan_.row_count));
     dictionary.collect_definitions(source_.request.definitions ? &batch.definitions : nullptr);
-    if (!source_.file) source_.file = editor.name(source_.name);
+
     const std::size_t first_run = batch.ended_runs();
     first_row_ = batch.row_count;
     lines_before_ = source_.lines;
     batch.row_count += scan_.row_count;
-    groups_.reserve(scan_.prefixes.size());
+    RowGroups& groups = groups_.emplace(window_, scan_, dictionary, batch.arena);
 
     for (Event& event : scan_.events) {
-      if (event.rows_before > bound_rows_) bind_rows(editor, event.rows_before);
+      if (event.rows_before > groups.bound_rows())
+        groups.bind(editor, event.rows_before, next_line());
       const SiftedNode guess = event.twin != nullptr ? event.twin->defined : SiftedNode();
       if (guess.whole != nullptr && dictionary.define_as(event.node, guess)) {
         event.defined = guess;
@@ -91,7 +91,7 @@ class TextChunk final : public Chunk {
       }
       event_lines_ += event.line_count;
     }
-    bind_rows(editor, scan_.row_count);
+    groups.bind(editor, scan_.row_count, next_line());
     source_.lines += scan_.line_count;
     source_.has_content |= scan_.row_count > 0;
     if (scan_.fault) fail(*scan_.fault, nth_line(scan_.line_count));
@@ -101,7 +101,10 @@ class TextChunk final : public Chunk {
     }
     if (window_.has_unterminated_line) apply_unterminated_line(batch, editor);
 
-    if (compact_offset_) source_.has_handed_over = true;
+    if (compact_offset_) {
+      source_.has_handed_over = true;
+      rest_.emplace(source_.from(*compact_offset_));
+    }
     if (is_last_ || compact_offset_) {
       finish(batch, editor);
     } else {
@@ -112,24 +115,19 @@ class TextChunk final : public Chunk {
   }
 
   void decode(Batch& batch, Demand& demand) override {
-    std::vector<Part> parts;
-    const std::uint32_t* const part_of = merge_groups(demand, parts);
-    auto* sorted = batch.arena.allocate<std::uint32_t>(scan_.rows.size());
-    auto* ends = batch.arena.allocate<std::uint32_t*>(parts.size());
-    for (std::size_t part = 0; part < parts.size(); ++part) {
-      ends[part] = std::exchange(sorted, sorted + parts[part].size);
+    if (!groups_) return;
+    std::vector<RowGroups::Part> parts;
+    try {
+      parts = groups_->parts(source_.catalog, demand, first_row_, inherited_);
+    } catch (const Error& error) {
+      throw error.at(source_.label());
     }
-    std::uint32_t number = first_row_;
-    for (const Row& row : scan_.rows) *ends[part_of[row.prefix]]++ = number++;
-
     ValueDecoder decoder(window_, scan_.rows, first_row_, batch, source_.catalog);
     try {
-      for (std::size_t index = 0; index < parts.size(); ++index) {
-        const Part& part = parts[index];
-        if (part.size == 0 || !part.is_wanted) continue;
-        const std::uint32_t* rows = ends[index] - part.size;
-        decoder.add({.shape = part.shape, .size = part.size, .first_row = rows[0], .rows = rows},
-                    demand.slots(*part.shape), part.has_escapes);
+      for (const auto& [shape, is_wanted, has_escapes, size, rows] : parts) {
+        if (size == 0 || !is_wanted) continue;
+        decoder.add({.shape = shape, .size = size, .first_row = rows[0], .rows = rows},
+                    demand.slots(*shape), has_escapes);
       }
     } catch (const Error& error) {
       const auto lines = std::count(window_.begin, decoder.current_line(), '\n');
@@ -143,58 +141,9 @@ class TextChunk final : public Chunk {
 
   [[nodiscard]] bool may_hand_over() const override { return compact_offset_.has_value(); }
 
-  std::unique_ptr<Reader> successor() override {
-    return compact_offset_ ? open_compact_reader(source_.from(*compact_offset_)) : nullptr;
-  }
+  [[nodiscard]] const Source* rest() const override { return rest_ ? &*rest_ : nullptr; }
 
  private:
-  /// The rows with one prefix, for as long as its ids keep their meaning.
-  struct Group {
-    SiftedShape sifted;
-    std::uint32_t size;
-    bool has_escapes;
-  };
-
-  /// The groups with one shape.
-  struct Part {
-    const Shape* shape;
-    bool is_wanted;
-    bool has_escapes = false;
-    std::uint32_t size = 0;
-  };
-
-  /// Gives each group's part.
-  const std::uint32_t* merge_groups(Demand& demand, std::vector<Part>& parts) try {
-    const auto part_for = [&](const Shape& shape, bool is_wanted) {
-      std::uint32_t& index = demand.note_on(shape);
-      if (index >= parts.size() || parts[index].shape != &shape) {
-        index = static_cast<std::uint32_t>(parts.size());
-        parts.push_back({&shape, is_wanted || demand.may_match(shape, {}, *inherited_)});
-      }
-      return index;
-    };
-    parts.reserve(std::min<std::size_t>(groups_.size(), 256));
-    auto* part_of = groups_.empty() ? nullptr : arena_->allocate<std::uint32_t>(groups_.size());
-    for (std::size_t index = 0; index < groups_.size(); ++index) {
-      const SiftedShape& sifted = groups_[index].sifted;
-      part_of[index] = sifted.is_prunable ? part_for(*sifted.shape, !inherited_) : 0;
-    }
-    ShapeCompleter complete(
-        source_.catalog, *arena_,
-        demand.takes_transient_shapes && is_crowded(groups_.size(), scan_.row_count));
-    for (std::size_t index = 0; index < groups_.size(); ++index) {
-      const Group& group = groups_[index];
-      std::uint32_t& part = part_of[index];
-      if (!group.sifted.whole_refs.empty() && (!group.sifted.is_prunable || parts[part].is_wanted))
-        part = part_for(complete(group.sifted), true);
-      parts[part].size += group.size;
-      parts[part].has_escapes |= group.has_escapes;
-    }
-    return part_of;
-  } catch (const Error& error) {
-    throw error.at(source_.label());
-  }
-
   /// It shows as a line that cannot be read.
   void find_compact_file() {
     if (!scan_.fault && !window_.has_unterminated_line && !window_.has_overlong_line) return;
@@ -210,70 +159,23 @@ class TextChunk final : public Chunk {
     is_last_ = source_.bytes->available(offset_ + size_, 1) == 0;
   }
 
-  void set_place(const char* line, std::uint32_t rows_before) {
-    source_.dictionary.set_place(
-        {window_.offset_of(line), lines_before_ + rows_before + event_lines_ + 1});
+  [[nodiscard]] std::uint32_t bound_rows() const { return groups_ ? groups_->bound_rows() : 0; }
+
+  /// The number of the first line that is not yet bound.
+  [[nodiscard]] std::uint64_t next_line() const {
+    return lines_before_ + bound_rows() + event_lines_ + 1;
   }
 
-  Group resolve(Catalog::Editor& editor, const Prefix& prefix, std::uint32_t size) {
-    const bool has_same_columns = last_prefix_ != nullptr &&
-                                  last_prefix_->attributes.data() == prefix.attributes.data() &&
-                                  last_prefix_->attributes.size() == prefix.attributes.size();
-    const Shape* model = has_same_columns ? groups_.back().sifted.shape : nullptr;
-    last_prefix_ = &prefix;
-    return {source_.dictionary.shape(editor, prefix.refs, prefix.attributes, model, *arena_), size,
-            prefix.has_escapes};
-  }
-
-  /// Gives a shape to the rows before `end`.
-  void bind_rows(Catalog::Editor& editor, std::uint32_t end) {
-    if (end > bound_rows_) source_.dictionary.note_records();
-    if (regrouping_) {
-      for (; bound_rows_ < end; ++bound_rows_) regroup_row(editor);
-      return;
-    }
-    for (; groups_.size() < scan_.prefixes.size();) {
-      const Prefix& prefix = *scan_.prefixes[groups_.size()];
-      if (prefix.first_row >= end) break;
-      set_place(prefix.first_line, prefix.first_row);
-      groups_.push_back(resolve(editor, prefix, prefix.row_count));
-    }
-    bound_rows_ = end;
-  }
-
-  /// Once ids have changed, the same text may be another shape: rows are then bound one by one.
-  void start_regrouping() {
-    last_prefix_ = nullptr;
-    if (bound_rows_ == 0 || scan_.rows.empty()) return;
-    if (!regrouping_) {
-      for (const Row& row : scan_.rows.subspan(bound_rows_)) {
-        if (row.prefix < groups_.size()) --groups_[row.prefix].size;
-      }
-      current_group_.resize(scan_.prefixes.size());
-    }
-    regrouping_ = true;
-    first_current_group_ = static_cast<std::uint32_t>(groups_.size());
-  }
-
-  void regroup_row(Catalog::Editor& editor) {
-    Row& row = scan_.rows[bound_rows_];
-    std::uint32_t& group = current_group_[row.prefix];
-    if (group < first_current_group_) {
-      const std::string_view before(window_.begin, row.data_begin);
-      set_place(window_.begin + (before.rfind('\n') + 1), bound_rows_);
-      group = static_cast<std::uint32_t>(groups_.size());
-      groups_.push_back(resolve(editor, *scan_.prefixes[row.prefix], 0));
-    }
-    row.prefix = group;
-    ++groups_[group].size;
+  void set_place(const char* line) {
+    source_.dictionary.set_place({window_.offset_of(line), next_line()});
   }
 
   void apply(Batch& batch, Catalog::Editor& editor, Event& event) {
-    set_place(event.line.data(), event.rows_before);
+    set_place(event.line.data());
     if (event.kind == Line::Kind::node) {
       const Dictionary::Effect effect = source_.dictionary.define(editor, event.node);
       event.defined = effect.node;
-      if (effect.changes_ids) start_regrouping();
+      if (effect.changes_ids) groups_->regroup();
       if (effect.ends_run) end_run(batch, editor, {});
     } else if (event.kind == Line::Kind::globals) {
       Line line;
@@ -287,7 +189,7 @@ class TextChunk final : public Chunk {
   /// digits names another node, which is seldom a global.
   bool seems_whole(Catalog::Editor& editor, const Line& line) {
     if (line.kind != Line::Kind::globals) return line.kind != Line::Kind::record;
-    set_place(window_.end, bound_rows_);
+    set_place(window_.end);
     const auto refs = source_.dictionary.whole_shape(editor, line.refs, {}).refs;
     return refs.empty() || refs.back()->attribute->is(property::global);
   }
@@ -301,11 +203,13 @@ class TextChunk final : public Chunk {
       Line line;
       line.parse(window_.end);
       if (seems_whole(editor, line)) {
-        Event event{line.kind, bound_rows_, {window_.end, line.end + 1}, line.node};
+        Event event{line.kind, bound_rows(), {window_.end, line.end + 1}, line.node};
         apply(batch, editor, event);
         source_.dictionary.finish(editor);
         return;
       }
+    } catch (const MissedGlobal&) {
+      throw;
     } catch (const Error& error) {
       const bool is_foreign =
           !source_.has_content && !std::string_view("__rec=").starts_with(text.substr(0, 6));
@@ -318,41 +222,33 @@ class TextChunk final : public Chunk {
   }
 
   void end_run(Batch& batch, Catalog::Editor& editor, Record globals) {
-    const Run run{source_.file, globals};
-    const Node* inherited = source_.inherited ? *source_.inherited
-                                              : source_.dictionary.inheritance().chain(editor, run);
-    batch.add_span({run, first_row_ + bound_rows_, true, inherited});
-    source_.inherited.reset();
-    run_start_ = bound_rows_;
-    source_.has_ended_run = true;
-  }
-
-  [[nodiscard]] bool is_on_last_rows(Name name) const {
-    constexpr std::size_t sample = 4096;
-    const std::size_t count = scan_.rows.empty() ? 0 : scan_.rows.size() - run_start_;
-    const std::span<const Row> rows = scan_.rows.last(std::min(count, sample));
-    return std::any_of(rows.begin(), rows.end(), [&](const Row& row) {
-      return is_plainly_in(*groups_[row.prefix].sifted.shape, name);
-    });
+    source_.runs.end_run(batch, editor, globals, first_row_ + bound_rows(), next_line());
+    run_start_ = bound_rows();
   }
 
   void continue_run(Batch& batch, Catalog::Editor& editor) {
-    Dictionary& dictionary = source_.dictionary;
-    if (!dictionary.run_has_records()) return;
-    if (!source_.inherited) {
-      dictionary.inheritance().doubt([&](Name name) {
-        return (!source_.has_ended_run || is_on_last_rows(name)) &&
-               !is_spelled_near_end(*source_.bytes, offset_ + size_, name.text());
-      });
-      source_.inherited = dictionary.inherited_ahead(editor, source_.file, offset_ + size_);
+    if (!source_.dictionary.run_has_records()) return;
+    source_.runs.continue_run(batch, editor, offset_ + size_, [&](Name name) {
+      constexpr std::uint32_t sample = 4096;
+      bool is_found = false;
+      groups_->for_each_shape(
+          std::max(run_start_ + sample, bound_rows()) - sample,
+          [&](const Shape& shape) { is_found = is_found || is_plainly_in(shape, name); });
+      return is_found;
+    });
+    if (scan_.rows.size() < scan_.row_count) {
+      source_.runs.note_covered(unknown_shape);
+    } else {
+      groups_->for_each_shape(run_start_,
+                              [&](const Shape& shape) { source_.runs.note_covered(shape); });
     }
-    batch.add_span({{source_.file, {}}, batch.row_count, false, *source_.inherited});
   }
 
   void finish(Batch& batch, Catalog::Editor& editor) {
     source_.dictionary.set_place({offset_ + size_, source_.lines});
     source_.dictionary.finish(editor);
-    if (source_.dictionary.run_has_records() || (source_.has_content && !source_.has_ended_run)) {
+    if (source_.dictionary.run_has_records() ||
+        (source_.has_content && !source_.runs.has_ended_any())) {
       end_run(batch, editor, {});
     }
     if (source_.was_cut || compact_offset_) return;
@@ -387,18 +283,14 @@ class TextChunk final : public Chunk {
 
   std::optional<std::uint64_t> compact_offset_;  ///< where a compact file follows the text
 
-  Arena* arena_ = nullptr;
+  std::optional<Source> rest_;
+
   std::uint32_t first_row_ = 0;
   std::uint64_t lines_before_ = 0;
-  std::uint32_t bound_rows_ = 0;
   std::uint32_t run_start_ = 0;  ///< the first row of the run that is going
   std::uint32_t event_lines_ = 0;
-  std::vector<Group> groups_;             ///< after `bind`, a row's `prefix` is an index into these
+  std::optional<RowGroups> groups_;  ///< from `bind` on, unless the input was handed over before
   std::optional<const Node*> inherited_;  ///< if all rows inherit the same
-  const Prefix* last_prefix_ = nullptr;   ///< that of the last group, unless ids have changed since
-  bool regrouping_ = false;
-  std::vector<std::uint32_t> current_group_;  ///< by prefix; stale below `first_current_group_`
-  std::uint32_t first_current_group_ = 0;
 };
 
 class TextReader final : public Reader {

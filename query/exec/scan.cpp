@@ -112,8 +112,10 @@ class Scan {
     /// Later chunks of the input are already taken, so this task reads the rest of it alone.
     void hand_over(const Part& part) {
       scan_.attempt(part, [&] {
-        if (std::shared_ptr<Reader> reader = part.chunk->successor())
-          small_ = {part.input, std::max(small_.end, part.input + 1), part.number + 1, reader};
+        if (const Source* rest = part.chunk->rest()) {
+          small_ = {part.input, std::max(small_.end, part.input + 1), part.number + 1,
+                    open_reader(*rest)};
+        }
       });
       next_ = scan_.next_part(small_);
     }

@@ -52,7 +52,7 @@ TEST(TextReader, LooksAheadForTheGlobalsOfEachRun) {
       request.inherited.push_back(catalog.edit().name(name));
     }
     const std::string text = to_text(data, random, random_style(random));
-    const auto reader =
+    auto reader =
         open_text_reader({"memory", open_bytes(memory_input("memory", text)), catalog, request},
                          random_chunk_bytes(random));
     std::string actual;
@@ -65,7 +65,7 @@ TEST(TextReader, LooksAheadForTheGlobalsOfEachRun) {
       }
       actual += cluster + std::to_string(jobsize) + "\n";
     };
-    for_each_record(*reader, catalog, request, note, [](const PlainRecord&) {});
+    for_each_record(std::move(reader), catalog, request, note, [](const PlainRecord&) {});
     require_same(actual, expected, text);
   });
 }

@@ -86,9 +86,8 @@ Profile read_profile(const std::string& text, const TraceEventSizes& sizes = {})
     profile[path].first += std::llround(std::bit_cast<double>(record.values.at(0).bits) * 1e9);
     profile[path].second += static_cast<int>(record.values.at(1).bits);
   };
-  const auto reader =
-      open_trace_event_reader("in", open_bytes(memory_input("in", text)), request, sizes);
-  for_each_record(*reader, catalog, request, add, [](const PlainRecord& /*globals*/) {});
+  auto reader = open_trace_event_reader("in", open_bytes(memory_input("in", text)), request, sizes);
+  for_each_record(std::move(reader), catalog, request, add, [](const PlainRecord& /*globals*/) {});
   return profile;
 }
 

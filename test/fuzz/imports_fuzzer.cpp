@@ -18,10 +18,10 @@ std::string records_of(const std::string& text, const TraceEventSizes& sizes) {
   std::string records;
   const auto add = [&](const PlainRecord& record) { records += describe(record) + '\n'; };
   try {
-    const auto reader =
+    auto reader =
         open_trace_event_reader("in", open_bytes(memory_input("in", text)), request, sizes);
     for_each_record(
-        *reader, catalog, request,
+        std::move(reader), catalog, request,
         [&](const PlainRecord& record, const PlainRecord&) { add(record); }, add);
   } catch (const Error&) {
     return "refused\n";

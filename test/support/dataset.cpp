@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/batch_reader.hpp"
 #include "format/encodings.hpp"
 #include "format/text/text_reader.hpp"
 
@@ -60,8 +61,7 @@ PlainRecord plain(const Shape* shape, const std::function<const Cell*(std::size_
   return record;
 }
 
-std::vector<PlainRecord> records_in(Batch& batch) {
-  batch.load_rows();
+std::vector<PlainRecord> records_in(const Batch& batch) {
   std::vector<PlainRecord> records(batch.row_count);
   for (const Segment& segment : batch.segments) {
     for (std::uint32_t index = 0; index < segment.size; ++index) {
@@ -90,20 +90,12 @@ std::string describe(const Dataset& data) {
   return text;
 }
 
-void for_each_record(Reader& reader, Catalog& catalog, const ReadRequest& request,
+void for_each_record(std::unique_ptr<Reader> reader, Catalog& catalog, const ReadRequest& request,
                      const std::function<void(PlainRecord, PlainRecord)>& visit,
                      const std::function<void(PlainRecord)>& end_run) {
-  Batch batch;
-  Demand demand(request, nullptr);
-  while (const std::unique_ptr<Chunk> chunk = reader.next()) {
-    batch.clear();
-    chunk->scan(batch, nullptr);
-    {
-      Catalog::Editor editor = catalog.edit();
-      chunk->bind(batch, editor);
-    }
-    chunk->decode(batch, demand);
-
+  BatchReader batches(std::move(reader), catalog, request);
+  for (BatchReader::Loaded loaded; batches.next(loaded);) {
+    const Batch& batch = loaded.batch;
     std::vector<PlainRecord> records = records_in(batch);
     std::uint32_t row = 0;
     for (const RunSpan& span : batch.runs) {
@@ -124,14 +116,14 @@ Dataset read_dataset(const std::string& bytes, std::size_t chunk_bytes) {
   ReadRequest request;
   request.all_columns = request.runs = request.verify = true;
   const Input input = memory_input("memory", bytes);
-  const auto reader =
+  auto reader =
       chunk_bytes == 0
           ? open_reader(input, catalog, request)
           : open_text_reader({input.name, open_bytes(input), catalog, request}, chunk_bytes);
   Dataset data;
   std::vector<PlainRecord> records;
   for_each_record(
-      *reader, catalog, request,
+      std::move(reader), catalog, request,
       [&](PlainRecord record, const PlainRecord&) { records.push_back(std::move(record)); },
       [&](PlainRecord globals) {
         data.push_back({std::exchange(records, {}), std::move(globals)});

@@ -42,7 +42,7 @@ std::string describe(const PlainRecord& record);
 
 /// Scans, binds and decodes each chunk in turn. Calls `visit` for each record, in order, with the
 /// globals that it inherits, and `end_run` after the last record of each run.
-void for_each_record(Reader& reader, Catalog& catalog, const ReadRequest& request,
+void for_each_record(std::unique_ptr<Reader> reader, Catalog& catalog, const ReadRequest& request,
                      const std::function<void(PlainRecord record, PlainRecord inherited)>& visit,
                      const std::function<void(PlainRecord globals)>& end_run);
 

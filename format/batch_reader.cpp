@@ -1,0 +1,23 @@
+#include "format/batch_reader.hpp"
+
+#include "format/encodings.hpp"
+
+namespace caliq {
+
+bool BatchReader::next(Loaded& loaded) {
+  loaded.batch.clear();
+  loaded.chunk = reader_->next();
+  loaded.reader = reader_;
+  if (!loaded.chunk) return false;
+  loaded.chunk->scan(loaded.batch, nullptr);
+  {
+    Catalog::Editor editor = catalog_.edit();
+    loaded.chunk->bind(loaded.batch, editor);
+  }
+  loaded.chunk->decode(loaded.batch, demand_);
+  loaded.batch.load_rows();
+  if (const Source* rest = loaded.chunk->rest()) reader_ = open_reader(*rest);
+  return true;
+}
+
+}  // namespace caliq
