@@ -2,22 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <memory>
+#include <filesystem>
 #include <vector>
+
+#include "format/encodings.hpp"
 #include "format/support/text.hpp"
 
 namespace caliq {
 namespace {
 
 constexpr std::string_view digits = "0123456789";
-
-std::string_view without_suffixes(std::string_view name) {
-  for (const std::string_view suffix : {".gz", ".zst", ".cali", ".pfw", ".json", ".trace"}) {
-    if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
-  }
-  return name;
-}
 
 /// Such as 230816-135913_644639_FXIeYdtxGGvJ, perfflow.host.17, profile.0.0.0 or rank-3.
 bool is_made_up(std::string_view name) {
@@ -32,16 +26,15 @@ bool is_made_up(std::string_view name) {
 std::string folder_name(const std::string& folder) {
   const std::string_view name = file_name_of(folder);
   if (!name.empty() && name != "." && name != "..") return std::string(name);
-  const std::unique_ptr<char, decltype(&std::free)> real(
-      realpath(folder.empty() ? "." : folder.c_str(), nullptr), std::free);
-  return real ? std::string(file_name_of(real.get())) : "";
+  std::error_code ignored;
+  return std::filesystem::canonical(folder.empty() ? "." : folder, ignored).filename();
 }
 
 }  // namespace
 
 PerfFlowName parse_perfflow_name(std::string_view path) {
   std::vector<std::string_view> parts;
-  for (std::string_view rest = without_suffixes(file_name_of(path)); !rest.empty();) {
+  for (std::string_view rest = without_data_suffix(file_name_of(path)); !rest.empty();) {
     // An instance path stands in braces, and has dots of its own.
     const std::size_t end = rest.find('.', rest.starts_with('{') ? rest.find('}') : 0);
     const std::string_view part = rest.substr(0, end);
@@ -61,7 +54,7 @@ std::string default_component(std::string_view path) {
     return std::move(parts.component);
   const std::string_view name = file_name_of(path);
   if (name == "." || name == "..") return folder_name(std::string(path));
-  if (!is_made_up(without_suffixes(name))) return std::string(without_suffixes(name));
+  if (!is_made_up(without_data_suffix(name))) return std::string(without_data_suffix(name));
   const std::string folder(path.substr(0, path.size() - std::min(path.size(), name.size() + 1)));
   return file_name_of(folder).starts_with("MULTI__") ? default_component(folder)
                                                      : folder_name(folder);

@@ -19,7 +19,8 @@ struct InputEncoding {
   std::array<std::string_view, 2> suffixes;  ///< by which a file in a directory is taken
   bool (*recognises)(std::string_view first_bytes);
   std::unique_ptr<Reader> (*open)(Source source);
-  bool (*claims)(const std::string& path) = nullptr;  ///< a file that has none of the suffixes
+  std::string_view shared_suffix = {};  ///< that other files have too, so that `claims` decides
+  bool (*claims)(const std::string& path) = nullptr;
 };
 
 /// The first that recognises an input reads it. The last takes the rest, and says what is wrong.
@@ -31,9 +32,8 @@ constexpr std::array encodings{
                     return open_trace_event_reader(std::move(source.name), std::move(source.bytes),
                                                    source.request);
                   },
-                  [](const std::string& path) {
-                    return without_compression(path).ends_with(".json") && holds_trace_events(path);
-                  }},
+                  ".json",
+                  holds_trace_events},
     InputEncoding{{},
                   tau::looks_like_profile,
                   [](Source source) {
@@ -50,7 +50,8 @@ bool is_data_file(const std::string& path) {
     for (const std::string_view suffix : encoding.suffixes) {
       if (!suffix.empty() && name.ends_with(suffix)) return true;
     }
-    return encoding.claims != nullptr && encoding.claims(path);
+    return encoding.claims != nullptr && name.ends_with(encoding.shared_suffix) &&
+           encoding.claims(path);
   });
 }
 
@@ -77,6 +78,17 @@ std::unique_ptr<Reader> open_reader(Source source) {
     return open_compact_reader(std::move(source));
   const auto recognises = [&](const InputEncoding& encoding) { return encoding.recognises(start); };
   return std::find_if(encodings.begin(), encodings.end(), recognises)->open(std::move(source));
+}
+
+std::string_view without_data_suffix(std::string_view name) {
+  name = without_compression(name);
+  for (const InputEncoding& encoding : encodings) {
+    for (const auto suffix : {encoding.suffixes[0], encoding.suffixes[1], encoding.shared_suffix}) {
+      if (!suffix.empty() && name.ends_with(suffix))
+        return name.substr(0, name.size() - suffix.size());
+    }
+  }
+  return name;
 }
 
 std::vector<std::string> data_files_under(const std::string& directory) {

@@ -23,12 +23,23 @@ struct ImportedAttributes {
   const Attribute& count;
 };
 
-/// A node for `text`, under an attribute of the first type that holds it.
-const Node* typed_node(Catalog::Editor& editor, const Node* parent, const Metadatum& item,
-                       std::uint32_t properties);
+/// The chain `parent` and one more item that describes records, under an attribute of the first
+/// type that holds it. An item that the job ignores is left off, so that ranks and threads share
+/// their shapes.
+const Node* with_detail(Catalog::Editor& editor, const ReadRequest& request, const Node* parent,
+                        const Metadatum& item);
 
 /// Adds `starttime.sec` and `starttime.nsec`, as Caliper records them.
 void add_start_time(std::vector<Metadatum>& metadata, std::int64_t nanoseconds);
+
+/// A chunk's records between `bind` and `decode`. Their cells must live as long as the batch.
+struct ImportedRows {
+  std::vector<Record> records;
+  std::uint32_t first_row = 0;
+
+  /// Call it from `decode`.
+  void add_to(Batch& batch) const;
+};
 
 /// One run of another tool's making, on its way into batches. Call it from `bind`.
 class ImportedRun {
@@ -37,8 +48,8 @@ class ImportedRun {
   ImportedRun(Catalog::Editor& editor, const ReadRequest& request, const std::string& path,
               std::vector<Metadatum> metadata);
 
-  /// Adds the run's next records, whose cells must live as long as the batch.
-  void append(Batch& batch, std::span<const Record> records, bool is_last);
+  /// Claims the batch's next rows for the run's next records.
+  ImportedRows claim(Batch& batch, std::vector<Record> records, bool is_last);
 
  private:
   void list_definitions(Batch& batch, const Shape& shape);

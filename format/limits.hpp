@@ -14,7 +14,7 @@ inline constexpr std::uint32_t attribute_metadata = 1'000;
 inline constexpr std::size_t entries_per_record = 65'535;
 inline constexpr std::size_t json_depth = 256;
 inline constexpr std::size_t metadata_items = 65'535;
-inline constexpr std::size_t metadata_name_bytes = 256;
+inline constexpr std::size_t metadata_name_bytes = 1024;
 inline constexpr std::size_t tau_profile_bytes = std::size_t{256} << 20;
 
 }  // namespace caliq::limits

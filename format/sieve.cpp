@@ -20,7 +20,9 @@ const DraftNode& as_draft(const Node* node) {
 bool NodeSieve::keeps(const Attribute& attribute) {
   if (attribute.is(property::nested)) return true;
   const auto [verdict, is_new] = verdicts_.try_emplace(&attribute);
-  if (is_new) verdict->second = attribute.is_meant_by(*request_.context);
+  if (is_new)
+    verdict->second =
+        attribute.is_meant_by(*request_.context) || attribute.is_meant_by(request_.columns);
   return verdict->second;
 }
 

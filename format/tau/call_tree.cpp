@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <numeric>
 #include <set>
 
 #include "format/support/hash.hpp"
@@ -33,18 +34,20 @@ bool is_breakdown(const Timer& timer) {
          timer.frames.back().starts_with("[CALLSITE]");
 }
 
-std::vector<Call> join_metrics(std::span<const Profile> profiles, Index& index) {
+std::vector<Call> join_metrics(std::span<const Profile> profiles, Index& index, Arena& arena) {
   std::vector<Call> calls;
   std::vector<std::size_t> first_metrics;
-  if (!profiles.empty()) index.reserve(profiles.front().timers.size());
+  const std::size_t expected = profiles.empty() ? 0 : profiles.front().timers.size();
+  index.reserve(expected);
+  calls.reserve(expected);
   for (std::size_t metric = 0; metric < profiles.size(); ++metric) {
     for (const Timer& timer : profiles[metric].timers) {
       if (is_breakdown(timer)) continue;
-      const Frames frames(timer.frames.data(), timer.frames.size());
+      const Frames frames = timer.frames;
       const auto [entry, is_new] = index.try_emplace(frames, calls.size());
       if (is_new) {
-        calls.push_back({{}, frames, timer.groups, 0, {}});
-        calls.back().values.resize(profiles.size());
+        calls.push_back(
+            {{}, frames, timer.groups, 0, {arena.filled(profiles.size(), 0.0), profiles.size()}});
         first_metrics.push_back(metric);
       }
       Call& call = calls[entry->second];
@@ -56,8 +59,10 @@ std::vector<Call> join_metrics(std::span<const Profile> profiles, Index& index) 
 }
 
 void subtract_paths_from_totals(std::vector<Call>& calls, const Index& index) {
-  const std::vector<Call> whole = calls;
-  for (const Call& path : whole) {
+  std::vector<double> wholes;
+  for (const Call& call : calls)
+    wholes.insert(wholes.end(), call.values.begin(), call.values.end());
+  for (const Call& path : calls) {
     const auto entry = path.frames.size() > 1 ? index.find(path.frames.last(1)) : index.end();
     if (entry == index.end()) continue;
     Call& total = calls[entry->second];
@@ -66,7 +71,7 @@ void subtract_paths_from_totals(std::vector<Call>& calls, const Index& index) {
       double& value = total.values[metric];
       value -= path.values[metric];
       // Each row is rounded to 16 digits.
-      if (value < whole[entry->second].values[metric] * 1e-12) value = 0;
+      if (value < wholes[entry->second * path.values.size() + metric] * 1e-12) value = 0;
     }
   }
 }
@@ -82,13 +87,14 @@ void continue_cut_paths(std::vector<Call>& calls) {
   if (depth < 2) return;
   constexpr std::size_t several = ~std::size_t{0};
   Index callers;  // by the frames that the paths of their children start with
+  callers.reserve(calls.size());
   for (std::size_t i = 0; i < calls.size(); ++i) {
     if (calls[i].frames.size() < depth - 1) continue;
     const auto [entry, is_new] = callers.try_emplace(calls[i].frames.last(depth - 1), i);
     if (!is_new) entry->second = several;
   }
   std::vector<std::size_t> tops(calls.size());  // a call further up, or itself
-  for (std::size_t i = 0; i < calls.size(); ++i) tops[i] = i;
+  std::iota(tops.begin(), tops.end(), 0);
   for (std::size_t i = 0; i < calls.size(); ++i) {
     Call& call = calls[i];
     const auto caller =
@@ -105,9 +111,9 @@ void continue_cut_paths(std::vector<Call>& calls) {
 
 }  // namespace
 
-std::vector<Call> disjoint_calls(std::span<const Profile> profiles) {
+std::vector<Call> disjoint_calls(std::span<const Profile> profiles, Arena& arena) {
   Index index;
-  std::vector<Call> calls = join_metrics(profiles, index);
+  std::vector<Call> calls = join_metrics(profiles, index, arena);
   subtract_paths_from_totals(calls, index);
   std::erase_if(calls, is_empty);
   continue_cut_paths(calls);

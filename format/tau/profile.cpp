@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/container/small_vector.hpp>
 #include <caliq/error.hpp>
+#include <charconv>
 
 #include "format/limits.hpp"
 #include "format/support/text.hpp"
@@ -21,12 +23,17 @@ bool is_blank(char c) {
 
 /// Removes the next word from `text`.
 double take_number(std::string_view& text, std::string_view what) {
-  text = trimmed(text);
-  const std::string_view word(text.begin(), std::find_if(text.begin(), text.end(), is_blank));
-  text.remove_prefix(word.size());
-  const Value number = parse_number(word);
+  const char* const end = text.data() + text.size();
+  const char* const begin = std::find_if_not(text.data(), end, is_blank);
+  std::int64_t whole = 0;
+  const auto [rest, error] = std::from_chars(begin, end, whole);
+  text = {std::find_if(rest, end, is_blank), end};
+  // Most are whole, and this is much quicker.
+  if (error == std::errc() && rest == text.data()) return static_cast<double>(whole);
+  const std::string_view word(begin, text.data());
+  const auto number = parse_cell(Type::real, word);
   if (!number) throw Error(fmt::format("expected {}, but found \"{}\"", what, word.substr(0, 40)));
-  return number.real();
+  return std::bit_cast<double>(*number);
 }
 
 double take_count(std::string_view& text, std::string_view what) {
@@ -44,27 +51,29 @@ std::string_view take_name(std::string_view& text) {
   return name;
 }
 
-decltype(Timer::frames) split(std::string_view text, std::string_view separator) {
-  decltype(Timer::frames) parts;
-  for (std::size_t end = 0; end != none;
-       text.remove_prefix(end != none ? end + separator.size() : 0)) {
-    end = text.find(separator);
-    parts.push_back(trimmed(text.substr(0, end)));
+std::span<const std::string_view> split_path(std::string_view path, Arena& arena) {
+  boost::container::small_vector<std::string_view, 16> frames;
+  constexpr std::string_view arrow = " => ";
+  // Blanks are common in names, so the search is for the arrow's second character.
+  for (std::size_t at = path.find('=', 1); at != none; at = path.find('=', at + 1)) {
+    if (!path.substr(at - 1).starts_with(arrow)) continue;
+    frames.push_back(trimmed(path.substr(0, at - 1)));
+    path.remove_prefix(at - 1 + arrow.size());
+    at = 0;
   }
-  return parts;
+  frames.push_back(trimmed(path));
+  return arena.copy<std::string_view>({frames.data(), frames.size()});
 }
 
-Timer parse_timer(std::string_view line) {
+Timer parse_timer(std::string_view line, Arena& arena) {
   Timer timer;
-  if (const std::size_t at = line.rfind("GROUP=\""); at != none) {
-    std::string_view rest = line.substr(at + 6);
-    for (const std::string_view group : split(take_name(rest), "|")) {
-      if (group != "TAU_CALLPATH")
-        timer.groups.append(timer.groups.empty() ? "" : "|").append(group);
-    }
+  constexpr std::string_view key = "GROUP=\"";
+  if (const std::size_t at = line.rfind(key); at != none) {
+    std::string_view rest = line.substr(at + key.size() - 1);
+    timer.groups = take_name(rest);
     line = line.substr(0, at);
   }
-  timer.frames = split(take_name(line), " => ");
+  timer.frames = split_path(take_name(line), arena);
   timer.calls = take_count(line, "the number of calls");
   take_number(line, "the number of child calls");
   timer.exclusive = take_number(line, "the exclusive value");
@@ -73,9 +82,12 @@ Timer parse_timer(std::string_view line) {
 }
 
 UserEvent parse_event(std::string_view line) {
-  return {std::string(trimmed(take_name(line))), take_count(line, "the number of events"),
-          take_number(line, "the maximum"), take_number(line, "the minimum"),
-          take_number(line, "the mean")};
+  UserEvent event{std::string(trimmed(take_name(line))), take_count(line, "the number of events"),
+                  take_number(line, "the maximum"), take_number(line, "the minimum"),
+                  take_number(line, "the mean")};
+  // Without it, the mean may have lost digits.
+  take_number(line, "the sum of squares");
+  return event;
 }
 
 /// An "&" that starts no entity stands for itself, since TAU's XML is not always valid.
@@ -124,7 +136,8 @@ std::vector<Metadatum> parse_metadata(std::string_view line) {
 
 class Parser {
  public:
-  explicit Parser(std::string_view text) : rest_(without_byte_order_mark(text)) {}
+  Parser(std::string_view text, Arena& arena)
+      : rest_(without_byte_order_mark(text)), arena_(arena) {}
 
   /// False if the text ends too early.
   bool parse(Profile& profile) {
@@ -137,8 +150,9 @@ class Parser {
     if (next_line().empty()) return false;
     if (!line_.starts_with('#')) throw Error("expected \"# Name Calls\"");
     profile.metadata = parse_metadata(line_);
-    if (!read_rows(timers, profile.timers, parse_timer)) return false;
-    if (next_line().empty()) return true;
+    const auto parse_row = [&](std::string_view line) { return parse_timer(line, arena_); };
+    if (!read_rows(timers, profile.timers, parse_row)) return false;
+    if (next_line().empty()) return false;
     if (!line_.ends_with(" aggregates")) {
       if (rest_.empty() && is_unterminated_ && !line_.starts_with('"')) return false;
       throw Error("expected \"0 aggregates\" after as many timers as the first line says");
@@ -165,7 +179,10 @@ class Parser {
   }
 
   template <class Row>
-  bool read_rows(double count, std::vector<Row>& rows, Row (*parse_row)(std::string_view)) {
+  bool read_rows(double count, std::vector<Row>& rows, const auto& parse_row) {
+    constexpr double short_row_bytes = 32;  // the count may be anything
+    rows.reserve(static_cast<std::size_t>(
+        std::min(count, static_cast<double>(rest_.size()) / short_row_bytes)));
     while (static_cast<double>(rows.size()) < count) {
       if (next_line().empty()) return false;
       try {
@@ -179,12 +196,24 @@ class Parser {
   }
 
   std::string_view rest_;
+  Arena& arena_;
   std::string_view line_;
   std::size_t line_number_ = 0;
   bool is_unterminated_ = false;
 };
 
 }  // namespace
+
+std::string plain_groups(std::string_view groups) {
+  std::string plain;
+  while (!groups.empty()) {
+    const std::size_t end = std::min(groups.find('|'), groups.size());
+    const std::string_view group = trimmed(groups.substr(0, end));
+    if (group != "TAU_CALLPATH") plain.append(plain.empty() ? "" : "|").append(group);
+    groups.remove_prefix(std::min(end + 1, groups.size()));
+  }
+  return plain;
+}
 
 bool looks_like_profile(std::string_view start) {
   start = trimmed(without_byte_order_mark(start));
@@ -193,7 +222,7 @@ bool looks_like_profile(std::string_view start) {
          start.substr(digits + 1).starts_with(header_word);
 }
 
-Profile parse_profile(const std::string& name, std::string_view text) {
+Profile parse_profile(const std::string& name, std::string_view text, bool was_cut, Arena& arena) {
   Profile profile;
   if (trimmed(text).empty()) {
     profile.warning = name + ": the file is empty";
@@ -204,10 +233,10 @@ Profile parse_profile(const std::string& name, std::string_view text) {
                 "this is not a TAU profile, which starts with \"N templated_functions\"");
   if (text.find('\n') == none && text.find("\r#") != none)
     throw Error(name + ":1", "its lines end with CR alone; convert it with tr '\\r' '\\n'");
-  Parser parser(text);
+  Parser parser(text, arena);
   const auto location = [&] { return fmt::format("{}:{}", name, parser.line_number()); };
   try {
-    if (!parser.parse(profile))
+    if (!parser.parse(profile) || was_cut)
       profile.warning = location() + ": the file is cut short; the rest is used";
   } catch (const Error& error) {
     throw error.at(location());

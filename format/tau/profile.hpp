@@ -1,6 +1,6 @@
 #pragma once
 
-#include <boost/container/small_vector.hpp>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -8,11 +8,9 @@
 
 namespace caliq::tau {
 
-// NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector never allocates
 struct Timer {
-  boost::container::small_vector<std::string_view, 2>
-      frames;          ///< trimmed, outermost first; several for a call path
-  std::string groups;  ///< joined by "|"
+  std::span<const std::string_view> frames;  ///< trimmed, outermost first; several for a call path
+  std::string_view groups;                   ///< as the file spells them
   double calls = 0;
   double exclusive = 0;
 };
@@ -34,10 +32,14 @@ struct Profile {
   std::string warning;  ///< with its location, if the file is cut short
 };
 
+/// Joined by "|", without blanks and without TAU_CALLPATH.
+std::string plain_groups(std::string_view groups);
+
 /// Whether content that starts like this is a TAU profile.
 bool looks_like_profile(std::string_view start);
 
-/// The result refers to `text`. Throws an Error that holds `name` and the line.
-Profile parse_profile(const std::string& name, std::string_view text);
+/// The result refers to `text` and `arena`; `was_cut` if the text is known to lack its end. Throws
+/// an Error that holds `name` and the line.
+Profile parse_profile(const std::string& name, std::string_view text, bool was_cut, Arena& arena);
 
 }  // namespace caliq::tau

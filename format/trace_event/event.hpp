@@ -13,18 +13,12 @@ struct Event {
   std::uint32_t label = 0;
   std::uint32_t track = 0;
   std::uint32_t position = 0;    ///< in the file; for a pair, that of its begin
-  std::uint32_t depth : 24 = 0;  ///< of a pair, among the pairs
+  std::uint32_t depth : 23 = 0;  ///< of a pair, among the pairs
+  bool is_unended : 1 = false;   ///< a complete event that had no duration, and lasts while it can
   Kind kind : 8 = Kind::complete;
 
   /// Whether it takes up time on its thread.
   [[nodiscard]] bool is_slice() const { return kind <= Kind::complete; }
-};
-
-/// How a file tells parent from child where their times do not.
-enum class TieRule : std::uint8_t {
-  begin_order,     ///< it has only pairs, whose nesting is known
-  parents_first,   ///< complete events are written as they begin
-  children_first,  ///< or as they end
 };
 
 }  // namespace caliq::trace_event

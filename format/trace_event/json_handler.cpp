@@ -1,5 +1,9 @@
 #include "format/trace_event/json_handler.hpp"
 
+#include <fmt/core.h>
+
+#include <caliq/error.hpp>
+
 namespace caliq::trace_event {
 namespace {
 
@@ -38,6 +42,7 @@ bool JsonHandler::on_object_begin(Status& /*status*/) {
       text->clear();
     }
     fields.args.clear();
+    fields.has_global_id = false;
   } else {
     open_object();
   }
@@ -49,7 +54,7 @@ void JsonHandler::open_object() {
   Place inner = Place::ignored;
   if (place() == Place::metadata) {
     inner = Place::metadata;
-    prefixes_.push_back(prefixes_.back() + key_.substr(0, limits::metadata_name_bytes) + '.');
+    prefixes_.push_back(metadata_name() + '.');
   } else if (is_entry && (key_ == "otherData" || key_ == "metadata")) {
     inner = Place::metadata;
     prefixes_.emplace_back();
@@ -59,22 +64,16 @@ void JsonHandler::open_object() {
   places_.push_back(inner);
 }
 
-bool JsonHandler::on_object_end(std::size_t size, Status& status) {
+bool JsonHandler::on_object_end(std::size_t size, Status& /*status*/) {
   const Place closed = place();
   places_.pop_back();
   if (closed == Place::metadata) prefixes_.pop_back();
   // People close an unfinished list with an empty object.
   if (closed != Place::event || (size == 0 && is_in_list())) return true;
-  if (fields.phase.empty()) {
-    return fail(std::string(not_a_trace) + R"(this object has neither "ph" nor "traceEvents")",
-                status);
-  }
+  if (fields.phase.empty())
+    throw Error(std::string(not_a_trace) + R"(this object has neither "ph" nor "traceEvents")");
   has_events = true;
-  try {
-    last_step = trace_.add(fields);
-  } catch (const Error& error) {
-    return fail(error.what(), status);
-  }
+  last_step = trace_.add(fields);
   return true;
 }
 
@@ -99,10 +98,12 @@ bool JsonHandler::on_key(Text text, std::size_t /*size*/, Status& /*status*/) {
 
 bool JsonHandler::hold(Text text) {
   held_.append(text);
+  if (held_.size() > limits::line_bytes)
+    throw Error(fmt::format("a string or number is longer than {} MiB", limits::line_bytes >> 20));
   return true;
 }
 
-bool JsonHandler::take(Text text, bool is_number, Status& status) {
+bool JsonHandler::take(Text text, bool is_number) {
   const std::string_view value = held_.empty() ? std::string_view(text) : held_.append(text);
   switch (place()) {
     case Place::event:
@@ -110,18 +111,17 @@ bool JsonHandler::take(Text text, bool is_number, Status& status) {
       break;
     case Place::args:
       if (fields.args.size() == limits::entries_per_record)
-        return fail("the event has more than 65535 args", status);
+        throw Error(fmt::format("the event has more than {} args", limits::entries_per_record));
       fields.args.push_back({key_, std::string(value), is_number});
       break;
-    case Place::async_id: fields.id.assign(value); break;
-    case Place::metadata:
-    case Place::metadata_list:
-      if (trace_.metadata.size() >= limits::metadata_items)
-        return fail("the file has more than 65535 items of metadata", status);
-      add_metadata(value, is_number);
+    case Place::async_id:
+      fields.id.assign(value);
+      fields.has_global_id = key_ == "global";
       break;
+    case Place::metadata:
+    case Place::metadata_list: add_metadata(value, is_number); break;
     case Place::top:
-    case Place::list: return fail(std::string(not_a_trace) + "this value is no object", status);
+    case Place::list: throw Error(std::string(not_a_trace) + "this value is no object");
     default: break;
   }
   held_.clear();
@@ -135,15 +135,15 @@ void JsonHandler::add_metadata(std::string_view text, bool is_number) {
     metadata.back().text.append(",").append(text);
     metadata.back().may_be_number = false;
   } else {
-    const std::string name = prefixes_.back().substr(0, limits::metadata_name_bytes) + key_;
-    metadata.push_back({name, std::string(text), is_number});
+    trace_.add_metadatum({metadata_name(), std::string(text), is_number});
   }
 }
 
-bool JsonHandler::fail(std::string cause, Status& status) {
-  fault = std::move(cause);
-  status = boost::json::error::syntax;
-  return false;
+std::string JsonHandler::metadata_name() const {
+  if (prefixes_.back().size() + key_.size() > limits::metadata_name_bytes)
+    throw Error(
+        fmt::format("a name in the metadata is longer than {} bytes", limits::metadata_name_bytes));
+  return prefixes_.back() + key_;
 }
 
 }  // namespace caliq::trace_event

@@ -12,6 +12,7 @@ namespace caliq::trace_event {
 ///
 /// An object at the top or in a list of events is an event, unless it holds "traceEvents". That one
 /// rule covers both containers, events without any, and a second header in a file appended to.
+/// It throws an Error without a location, after which the parser must not be used again.
 class JsonHandler {
  public:
   using Text = boost::json::string_view;
@@ -19,8 +20,8 @@ class JsonHandler {
 
   static constexpr std::size_t max_object_size = -1;
   static constexpr std::size_t max_array_size = -1;
-  static constexpr std::size_t max_key_size = limits::line_bytes;
-  static constexpr std::size_t max_string_size = limits::line_bytes;
+  static constexpr std::size_t max_key_size = -1;
+  static constexpr std::size_t max_string_size = -1;
 
   explicit JsonHandler(Trace& trace) : trace_(trace) {}
 
@@ -37,7 +38,6 @@ class JsonHandler {
   bool has_events = false;  ///< or at least a list for them
   std::uint64_t objects = 0;
   std::optional<Step> last_step;  ///< if the last object was one
-  std::string fault;              ///< why a call returned false
   Fields fields;
 
   static bool on_document_begin(Status& /*status*/) { return true; }
@@ -48,26 +48,20 @@ class JsonHandler {
   bool on_array_begin(Status& /*status*/);
   bool on_array_end(std::size_t /*size*/, Status& /*status*/);
   bool on_object_begin(Status& /*status*/);
-  bool on_object_end(std::size_t size, Status& status);
+  bool on_object_end(std::size_t size, Status& /*status*/);
   bool on_key(Text text, std::size_t /*size*/, Status& /*status*/);
 
   bool on_key_part(Text text, std::size_t /*size*/, Status& /*status*/) { return hold(text); }
   bool on_string_part(Text text, std::size_t /*size*/, Status& /*status*/) { return hold(text); }
-  bool on_number_part(Text text, Status& status) {
-    return held_.size() < limits::line_bytes ? hold(text) : fail("the number is too long", status);
-  }
+  bool on_number_part(Text text, Status& /*status*/) { return hold(text); }
 
-  bool on_string(Text text, std::size_t /*size*/, Status& status) {
-    return take(text, false, status);
+  bool on_string(Text text, std::size_t /*size*/, Status& /*status*/) { return take(text, false); }
+  bool on_int64(std::int64_t /*value*/, Text text, Status& /*status*/) { return take(text, true); }
+  bool on_uint64(std::uint64_t /*value*/, Text text, Status& /*status*/) {
+    return take(text, true);
   }
-  bool on_int64(std::int64_t /*value*/, Text text, Status& status) {
-    return take(text, true, status);
-  }
-  bool on_uint64(std::uint64_t /*value*/, Text text, Status& status) {
-    return take(text, true, status);
-  }
-  bool on_double(double /*value*/, Text text, Status& status) { return take(text, true, status); }
-  bool on_bool(bool value, Status& status) { return take(value ? "true" : "false", false, status); }
+  bool on_double(double /*value*/, Text text, Status& /*status*/) { return take(text, true); }
+  bool on_bool(bool value, Status& /*status*/) { return take(value ? "true" : "false", false); }
   static bool on_null(Status& /*status*/) { return true; }
 
  private:
@@ -87,9 +81,9 @@ class JsonHandler {
   std::string* member(std::string_view key);
   void open_object();
   void add_metadata(std::string_view text, bool is_number);
+  [[nodiscard]] std::string metadata_name() const;
   bool hold(Text text);
-  bool take(Text text, bool is_number, Status& status);
-  bool fail(std::string cause, Status& status);
+  bool take(Text text, bool is_number);
 
   Trace& trace_;
   std::vector<Place> places_{Place::top};

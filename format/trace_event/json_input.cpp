@@ -47,10 +47,8 @@ class LineFeeder {
     const std::uint64_t objects_before = handler().objects;
     const std::size_t depth_before = handler().depth();
     parse(text);
-    const std::size_t last = text.find_last_not_of(blanks);
-    if (last == std::string_view::npos) return;
     const bool follows_event = awaits_event_;
-    awaits_event_ = handler().is_in_list() && text[last] == ',';
+    awaits_event_ = handler().is_in_list() && last_byte_ == ',';
     const bool is_one_event = handler().objects == objects_before + 1 &&
                               handler().depth() == depth_before && text.ends_with('\n');
     if (const std::optional<Step>& step = handler().last_step;
@@ -67,13 +65,16 @@ class LineFeeder {
         parser_.reset();
       }
       JsonHandler::Status status;
-      text.remove_prefix(parser_.write_some(true, text.data(), text.size(), status));
+      const std::string_view taken =
+          text.substr(0, parser_.write_some(true, text.data(), text.size(), status));
+      text.remove_prefix(taken.size());
+      if (const std::size_t last = taken.find_last_not_of(blanks); last != std::string_view::npos)
+        last_byte_ = taken[last];
       if (!status) continue;
-      if (!handler().fault.empty()) throw Error(handler().fault);
       if (status == boost::json::error::too_deep)
         throw Error(fmt::format("the JSON is nested more than {} deep", limits::json_depth));
-      const bool lacks_comma =
-          handler().is_in_list() && handler().depth() == 1 && text.starts_with('{');
+      const bool lacks_comma = handler().is_in_list() && handler().depth() == 1 &&
+                               last_byte_ == '}' && text.starts_with('{');
       if (!lacks_comma) {
         throw Error(
             fmt::format("invalid JSON ({}) before \"{}\"", status.message(),
@@ -89,6 +90,7 @@ class LineFeeder {
   Trace& trace_;
   boost::json::basic_parser<JsonHandler> parser_;
   KnownLines known_;
+  char last_byte_ = 0;         ///< that the parser took, blanks aside
   bool awaits_event_ = false;  ///< the parser stands after a comma in a list of events
 };
 
@@ -96,8 +98,9 @@ class LineFeeder {
 
 void read_json(const std::string& name, Bytes& bytes, std::size_t buffer_bytes, Trace& trace) {
   LineFeeder feeder(trace);
-  std::string buffer(bytes.available(0, buffer_bytes), '\0');
-  for (std::uint64_t offset = 0; const std::size_t size = bytes.read(offset, buffer);) {
+  std::string buffer(bytes.available(0, buffer_bytes) + KnownLines::padding, '\0');
+  const std::span room(buffer.data(), buffer.size() - KnownLines::padding);
+  for (std::uint64_t offset = 0; const std::size_t size = bytes.read(offset, room);) {
     std::string_view text(buffer.data(), size);
     if (offset == 0 && text.starts_with(byte_order_mark))
       text.remove_prefix(byte_order_mark.size());

@@ -2,9 +2,11 @@
 
 #include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
-#include <string>
+#include <string_view>
 #include <vector>
 
+#include "format/support/arena.hpp"
+#include "format/support/byte_mask.hpp"
 #include "format/trace_event/trace.hpp"
 
 namespace caliq::trace_event {
@@ -13,6 +15,9 @@ namespace caliq::trace_event {
 /// read such a line, its repeats are recognised by comparing bytes, several times faster.
 class KnownLines {
  public:
+  /// So many bytes after any text that is given to it must be readable.
+  static constexpr std::size_t padding = mask_width;
+
   /// Remembers a line, with its line end, that held one flat event and the comma after it.
   void learn(std::string_view line, Step step, const Fields& fields);
 
@@ -22,7 +27,8 @@ class KnownLines {
 
  private:
   struct Line {
-    std::array<std::string, 3> pieces;  ///< around the numbers; the last is empty if there is one
+    std::array<std::string_view, 3>
+        pieces;  ///< around the numbers; the last is empty if there is one
     bool starts_with_duration;
     Step step;
     std::array<std::uint32_t, 2> successors = {};  ///< the latest first
@@ -32,9 +38,13 @@ class KnownLines {
   static std::size_t match(const Line& line, std::string_view text,
                            std::array<std::int64_t, 2>& times);
 
+  std::size_t match_any(std::string_view text, std::array<std::int64_t, 2>& times);
+
+  Arena pieces_;
   std::vector<Line> lines_;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> by_hash_;
   std::uint32_t last_ = 0;
+  std::uint32_t surprises_ = 0;  ///< the lines in a row that were no successor
 };
 
 }  // namespace caliq::trace_event

@@ -20,8 +20,10 @@ const Attribute& counter(Catalog::Editor& editor, const std::string& name) {
 
 }  // namespace
 
-Nesting::Nesting(Catalog::Editor& editor, const Trace& trace, std::int64_t origin)
-    : trace_(trace),
+Nesting::Nesting(Catalog::Editor& editor, const ReadRequest& request, const Trace& trace,
+                 std::int64_t origin)
+    : request_(request),
+      trace_(trace),
       origin_(origin),
       common_(editor),
       offset_(nanoseconds(editor, "time.offset.ns")) {}
@@ -43,11 +45,12 @@ void Nesting::finish(Sink& sink) {
 bool Nesting::contains(const Event& outer, const Event& inner) const {
   const bool are_pairs = outer.kind == Event::Kind::paired && inner.kind == Event::Kind::paired;
   if (are_pairs && outer.depth >= inner.depth) return false;
+  if (inner.is_unended) return inner.start < outer.end;
   // Of a slice that sticks out, the larger part decides.
   if (inner.start < outer.end) return inner.end - outer.end < outer.end - inner.start;
   if (inner.end > outer.end) return false;
   // An empty slice at the very end: only the order in the file tells.
-  return are_pairs || (trace_.events.rule() == TieRule::children_first && outer.start < outer.end &&
+  return are_pairs || (trace_.has_children_first() && outer.start < outer.end &&
                        inner.position < outer.position);
 }
 
@@ -55,7 +58,7 @@ bool Nesting::contains(const Event& outer, const Event& inner) const {
 void Nesting::open(std::vector<Visit>& stack, Event event, Sink& sink) {
   const auto shorten = [&](Event& slice, std::int64_t end) {
     constexpr std::int64_t rounding = 1000;
-    overlaps_ += static_cast<int>(slice.end - end > rounding);
+    overlaps_ += static_cast<int>(slice.end - end > rounding && !slice.is_unended);
     slice.end = std::min(slice.end, end);
   };
   while (!stack.empty() && !contains(stack.back().event, event)) {
@@ -114,9 +117,8 @@ Nesting::Context Nesting::make_context(const Node* parent, const Event& event,
   const auto& [name, category] = trace_.labels[event.label];
   const Node* path = event.is_slice() ? editor.text_node(parent, common_.region, name) : parent;
   const Node* details = describe_track(event.track, editor);
-  const auto add_detail = [&](std::string_view attribute, std::string_view text) {
-    details = editor.text_node(
-        details, editor.attribute({attribute, Type::string, property::skip_events}), text);
+  const auto add_detail = [&](const char* attribute, const std::string& text) {
+    details = with_detail(editor, request_, details, {attribute, text, false});
   };
   if (!category.empty() && event.kind != Event::Kind::counter) add_detail("category", category);
 
@@ -142,7 +144,7 @@ const Node* Nesting::describe_track(std::uint32_t track, Catalog::Editor& editor
   const auto& [pid, tid] = trace_.tracks[track];
   const Node* details = nullptr;
   const auto add = [&](const Metadatum& item) {
-    if (!item.text.empty()) details = typed_node(editor, details, item, property::skip_events);
+    if (!item.text.empty()) details = with_detail(editor, request_, details, item);
   };
   add({"pid", pid});
   if (const auto found = trace_.process_details.find(pid); found != trace_.process_details.end())

@@ -12,7 +12,8 @@ namespace caliq::trace_event {
 class Nesting {
  public:
   /// Times become offsets from `origin`.
-  Nesting(Catalog::Editor& editor, const Trace& trace, std::int64_t origin);
+  Nesting(Catalog::Editor& editor, const ReadRequest& request, const Trace& trace,
+          std::int64_t origin);
 
   /// Where the next calls put their records.
   struct Sink {
@@ -48,6 +49,7 @@ class Nesting {
   Context make_context(const Node* parent, const Event& event, Catalog::Editor& editor);
   const Node* describe_track(std::uint32_t track, Catalog::Editor& editor) const;
 
+  const ReadRequest& request_;
   const Trace& trace_;
   const std::int64_t origin_;
   const ImportedAttributes common_;

@@ -3,19 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 
 #include "format/component.hpp"
 #include "format/limits.hpp"
 #include "format/support/hash.hpp"
+#include "format/trace_event/microseconds.hpp"
 
 namespace caliq::trace_event {
 namespace {
-
-// Between these, no sum or difference of two times overflows.
-constexpr std::int64_t least_microseconds = -1'000'000'000'000'000;
-constexpr std::int64_t most_microseconds = 4'000'000'000'000'000;
 
 std::int64_t required_time(const std::string& text, std::string_view member) {
   if (text.empty()) throw Error(fmt::format("the event has no \"{}\"", member));
@@ -47,27 +42,6 @@ std::uint32_t PairTable::intern(std::string_view first, std::string_view second)
       });
 }
 
-std::optional<std::int64_t> parse_microseconds(std::string_view text) {
-  const char* const end = text.data() + text.size();
-  std::uint64_t whole = 0;
-  auto [at, error] = std::from_chars(text.data(), end, whole);
-  if (error == std::errc() && whole <= most_microseconds) {
-    auto time = static_cast<std::int64_t>(whole * 1000);
-    if (at != end && *at == '.') {
-      std::int64_t scale = 100;
-      for (++at; at != end && *at >= '0' && *at <= '9'; ++at) {
-        time += scale > 0 ? (*at - '0') * scale : static_cast<int>(scale == 0 && *at >= '5');
-        scale = scale > 0 ? scale / 10 : -1;
-      }
-    }
-    if (at == end) return time;
-  }
-  const Value number = parse_number(text);
-  if (!number || !(number.real() >= least_microseconds && number.real() <= most_microseconds))
-    return std::nullopt;
-  return std::llround(number.real() * 1000);
-}
-
 std::optional<Step> Trace::add(const Fields& fields) {
   const char phase = fields.phase.front();
   if (phase == 'M') add_details(fields);
@@ -80,15 +54,17 @@ std::optional<Step> Trace::add(const Fields& fields) {
   const Step step{phase, labels.intern(fields.name, fields.category),
                   tracks.intern(fields.pid, fields.tid)};
   thread_count_ = std::max(thread_count_, step.track + 1);
-  if (phase == 'B' || phase == 'E' || phase == 'X') {
-    // Chrome leaves out "dur" where the trace ended before the event did.
-    const bool is_unended = phase == 'X' && fields.dur.empty();
-    add(step, time, is_unended ? -1 : phase == 'X' ? required_time(fields.dur, "dur") : 0);
-    return is_unended ? std::nullopt : std::optional(step);
+  if (phase == 'B' || phase == 'E' || (phase == 'X' && !fields.dur.empty())) {
+    add(step, time, phase == 'X' ? required_time(fields.dur, "dur") : 0);
+    return step;
   }
   last_time_ = std::max(last_time_, time);
-  const Event event{time, time, step.label, step.track, position_++, 0, Event::Kind::instant};
-  if (phase == 'C') {
+  const Event event{time,        time, step.label, step.track,
+                    position_++, 0,    false,      Event::Kind::instant};
+  if (phase == 'X') {
+    // Chrome leaves out "dur" where the trace ended before the event did.
+    without_duration_.push_back(event);
+  } else if (phase == 'C') {
     add_counters(fields, event);
   } else if (std::string_view("beSF").find(phase) != std::string_view::npos) {
     add_async(fields, event);
@@ -107,7 +83,7 @@ void Trace::add(Step step, std::int64_t time, std::int64_t duration) {
   if (thread.open.size() == limits::nesting_depth)
     throw Error(fmt::format("events are nested more than {} deep", limits::nesting_depth));
   event.kind = Event::Kind::paired;
-  event.depth = thread.open.size() & 0xffffffU;
+  event.depth = thread.open.size() & 0x7fffffU;
   thread.open.push_back(event);
 }
 
@@ -121,20 +97,24 @@ void Trace::add_complete(Thread& thread, const Event& event) {
         static_cast<int>(event.start < last.start && event.end >= last.end);
     votes_for_children_first_ -= static_cast<int>(event.start > last.start && event.end < last.end);
   }
-  has_complete_ = true;
   keep(event);
+}
+
+/// How many begins are open inside the one that has the end's name; 0 if none near the top has.
+std::size_t Trace::depth_named(const std::vector<Event>& open, const Event& end) const {
+  constexpr std::size_t most_searched = 64;
+  const auto outermost = open.rbegin() + std::min(open.size(), most_searched);
+  const auto named = std::find_if(open.rbegin(), outermost, [&](const Event& begin) {
+    return begin.label == end.label || labels[begin.label].first == labels[end.label].first;
+  });
+  return named != outermost ? named - open.rbegin() : 0;
 }
 
 /// An end closes the innermost begin, unless it names one further out whose children never ended.
 void Trace::add_end(Thread& thread, const Event& end) {
-  constexpr std::size_t most_unended = 64;
   std::vector<Event>& open = thread.open;
   if (open.empty()) return stray_ends_.note(end.label);
-  const auto outermost = open.rbegin() + std::min(open.size(), most_unended);
-  const auto named = std::find_if(open.rbegin(), outermost, [&](const Event& begin) {
-    return begin.label == end.label || labels[begin.label].first == labels[end.label].first;
-  });
-  for (auto skipped = named != outermost ? named - open.rbegin() : 0; skipped > 0; --skipped) {
+  for (std::size_t skipped = depth_named(open, end); skipped > 0; --skipped) {
     unended_.note(open.back().label);
     close(open, end.start);
   }
@@ -159,14 +139,28 @@ void Trace::add_counters(const Fields& fields, Event event) {
   }
 }
 
+/// Spans that share an id may overlap in any way, so an end closes only the one that it names.
 void Trace::add_async(const Fields& fields, Event event) {
+  const std::string owner = fields.has_global_id ? "" : fields.pid;
   const auto entry =
-      open_async_.try_emplace(fields.pid + '\0' + fields.category + '\0' + fields.id).first;
+      open_async_.try_emplace(owner + '\0' + fields.category + '\0' + fields.id).first;
+  std::vector<Event>& open = entry->second;
   event.kind = Event::Kind::async;
-  if (fields.phase.front() == 'b' || fields.phase.front() == 'S')
-    return entry->second.push_back(event);
-  entry->second.empty() ? stray_ends_.note(event.label) : close(entry->second, event.start);
-  if (entry->second.empty()) open_async_.erase(entry);
+  if (fields.phase.front() == 'b' || fields.phase.front() == 'S') return open.push_back(event);
+  if (open.empty()) {
+    stray_ends_.note(event.label);
+  } else {
+    const auto named = open.end() - 1 - static_cast<std::ptrdiff_t>(depth_named(open, event));
+    std::rotate(named, named + 1, open.end());
+    close(open, event.start);
+  }
+  if (open.empty()) open_async_.erase(entry);
+}
+
+void Trace::add_metadatum(Metadatum item) {
+  if (metadata.size() == limits::metadata_items)
+    throw Error(fmt::format("the file has more than {} items of metadata", limits::metadata_items));
+  metadata.push_back(std::move(item));
 }
 
 void Trace::add_details(const Fields& fields) {
@@ -179,9 +173,9 @@ void Trace::add_details(const Fields& fields) {
       std::vector<Metadatum>& details = process_details[fields.pid];
       std::erase_if(details, [&](const Metadatum& item) { return item.name == name; });
       details.push_back({name, arg.text, arg.may_be_number});
-    } else if (!fields.name.ends_with("_sort_index") && metadata.size() < limits::metadata_items) {
+    } else if (!fields.name.ends_with("_sort_index")) {
       const bool is_only = fields.args.size() == 1;
-      metadata.push_back(
+      add_metadatum(
           {is_only ? fields.name : fields.name + '.' + arg.name, arg.text, arg.may_be_number});
     }
   }
@@ -195,13 +189,7 @@ void Trace::close(std::vector<Event>& open, std::int64_t time) {
 
 void Trace::keep(const Event& event) {
   first_time = std::min(first_time, event.start);
-  if (events.is_full()) events.spill(tie_rule());
   events.add(event);
-}
-
-TieRule Trace::tie_rule() const {
-  if (!has_complete_) return TieRule::begin_order;
-  return votes_for_children_first_ >= 0 ? TieRule::children_first : TieRule::parents_first;
 }
 
 void Trace::finish() {
@@ -210,7 +198,12 @@ void Trace::finish() {
   };
   for (std::uint32_t track = 0; track < thread_count_; ++track) close_all(threads_[track].open);
   for (auto& [key, open] : open_async_) close_all(open);
-  events.finish(tie_rule());
+  for (Event& event : without_duration_) {
+    event.kind = Event::Kind::complete;
+    event.is_unended = true;
+  }
+  close_all(without_duration_);
+  events.finish();
 
   const auto report = [&](const Oddity& oddity, std::string_view what) {
     if (oddity.count == 0) return;

@@ -15,6 +15,7 @@ namespace caliq::trace_event {
 /// An event's members as the file spells them.
 struct Fields {
   std::string phase, name, category, pid, tid, ts, dur, id;
+  bool has_global_id = false;   ///< one that processes share
   std::vector<Metadatum> args;  ///< those that are not lists or objects
 };
 
@@ -38,10 +39,6 @@ struct Step {
   std::uint32_t track = 0;
 };
 
-/// Microseconds in decimal as nanoseconds, exactly: a double has too few digits for a date. Gives
-/// nothing for text that is no number, or is out of range.
-std::optional<std::int64_t> parse_microseconds(std::string_view text);
-
 /// The content of one file. It takes events in the file's order and pairs each end with its begin.
 class Trace {
  public:
@@ -53,6 +50,12 @@ class Trace {
 
   /// Ends what is open, and sorts.
   void finish();
+
+  /// Whether complete events are written as they end, rather than as they begin.
+  [[nodiscard]] bool has_children_first() const { return votes_for_children_first_ >= 0; }
+
+  /// Throws an Error without a location past the limit.
+  void add_metadatum(Metadatum item);
 
   EventSorter events;
   PairTable labels;  ///< name and category; for a counter, its series and the event's name
@@ -84,16 +87,16 @@ class Trace {
   void add_counters(const Fields& fields, Event event);
   void add_async(const Fields& fields, Event event);
   void add_details(const Fields& fields);
+  [[nodiscard]] std::size_t depth_named(const std::vector<Event>& open, const Event& end) const;
   void close(std::vector<Event>& open, std::int64_t time);
   void keep(const Event& event);
-  [[nodiscard]] TieRule tie_rule() const;
 
   IdTable<Thread> threads_;
   std::uint32_t thread_count_ = 0;
   std::map<std::string, std::vector<Event>> open_async_;
+  std::vector<Event> without_duration_;
   std::uint32_t position_ = 0;
   std::int64_t last_time_ = std::numeric_limits<std::int64_t>::min();
-  bool has_complete_ = false;
   std::int64_t votes_for_children_first_ = 0;
   Oddity stray_ends_, unended_, without_start_, unknown_;
 };

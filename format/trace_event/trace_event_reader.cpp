@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include "format/component.hpp"
+#include "format/io/file.hpp"
 #include "format/support/text.hpp"
 #include "format/trace_event/json_input.hpp"
 #include "format/trace_event/nesting.hpp"
+#include "format/trace_event/nesting_order.hpp"
 
 namespace caliq::trace_event {
 namespace {
@@ -42,12 +44,14 @@ class TraceEventReader final : public Reader {
         : reader_(reader), count_(count), is_last_(is_last) {}
 
     void scan(Batch& /*batch*/, const Chunk* /*previous*/) override {}
-    void decode(Batch& /*batch*/, Demand& /*demand*/) override {}
+    void decode(Batch& batch, Demand& /*demand*/) override { rows_.add_to(batch); }
     [[nodiscard]] std::size_t weight() const override { return count_ * 128; }
 
     void bind(Batch& batch, Catalog::Editor& editor) override {
       try {
-        reader_.add_records(batch, editor, count_, is_last_);
+        rows_ = reader_.make_records(batch, editor, count_, is_last_);
+      } catch (const Shortage&) {
+        throw;
       } catch (const Error& error) {
         throw error.at(reader_.name_);
       }
@@ -57,6 +61,7 @@ class TraceEventReader final : public Reader {
     TraceEventReader& reader_;
     std::size_t count_;
     bool is_last_;
+    ImportedRows rows_;
   };
 
   /// Times that are dates count from the first event. Others stay, as far as they are not negative.
@@ -67,15 +72,17 @@ class TraceEventReader final : public Reader {
     if (const std::string host = parse_perfflow_name(name_).host; !host.empty())
       trace_.metadata.push_back({"hostname", host, false});
     nesting_ = std::make_unique<Nesting>(
-        editor, trace_, has_dates || trace_.first_time < 0 ? trace_.first_time : 0);
+        editor, request_, trace_, has_dates || trace_.first_time < 0 ? trace_.first_time : 0);
+    order_ = std::make_unique<NestingOrder>(trace_.events, trace_.has_children_first());
     run_ = std::make_unique<ImportedRun>(editor, request_, name_, std::move(trace_.metadata));
   }
 
-  void add_records(Batch& batch, Catalog::Editor& editor, std::size_t count, bool is_last) {
+  ImportedRows make_records(Batch& batch, Catalog::Editor& editor, std::size_t count,
+                            bool is_last) {
     if (!run_) start(editor);
     Nesting::Sink sink{editor, batch.arena};
     sink.records.reserve(count + 64);
-    for (std::size_t i = 0; i < count; ++i) nesting_->add(trace_.events.next(), sink);
+    for (std::size_t i = 0; i < count; ++i) nesting_->add(order_->next(), sink);
     if (is_last) {
       nesting_->finish(sink);
       if (nesting_->overlaps() > 0) {
@@ -85,7 +92,7 @@ class TraceEventReader final : public Reader {
       for (const std::string& warning : trace_.warnings)
         batch.warnings.push_back(name_ + ": " + warning);
     }
-    run_->append(batch, sink.records, is_last);
+    return run_->claim(batch, std::move(sink.records), is_last);
   }
 
   const std::string name_;
@@ -94,6 +101,7 @@ class TraceEventReader final : public Reader {
   const TraceEventSizes sizes_;
   Trace trace_;
   std::optional<std::uint64_t> unclaimed_;  ///< the events that no chunk has yet, once all are read
+  std::unique_ptr<NestingOrder> order_;
   std::unique_ptr<Nesting> nesting_;
   std::unique_ptr<ImportedRun> run_;
 };
@@ -115,8 +123,9 @@ bool holds_trace_events(const std::string& path) {
   for (std::size_t offset = 0; offset < most_searched; offset += text.size() - list_key.size()) {
     const std::size_t wanted = text.size();
     text.resize(bytes->read(offset, text));
-    if (mentions(list_key) || (offset == 0 && mentions("\"ph\"") && mentions("\"pid\"")))
-      return true;
+    const bool starts_with_events =
+        offset == 0 && mentions("\"ph\"") && (mentions("\"pid\"") || mentions("\"ts\""));
+    if (starts_with_events || mentions(list_key)) return true;
     if (text.size() < wanted) break;
     bytes->release(offset);
   }

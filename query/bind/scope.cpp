@@ -39,7 +39,8 @@ void Scope::define_time() {
   for (const TimePlan::Source& source : time.sources)
     expectation.any_of.push_back(read_column(source.name.text()));
   read_column(time.time.text());
-  read_column(time.rank.text());
+  // No mention by the query: records that store their time do without it.
+  add_once(plan_.request.columns, time.rank);
   plan_.request.runs_for = [time](const Shape& shape) { return time.needs_run(shape); };
   for (const TimePlan::Source& source : time.sources) {
     if (source.is_inclusive) plan_.request.run_wide.push_back(source.name);

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <caliq/error.hpp>
 #include <cmath>
 #include <map>
 #include <random>
@@ -97,6 +98,21 @@ TEST(TraceEvents, GiveTheProfileInAnyOrderAndInLittleMemory) {
     EXPECT_EQ(read_profile(trace.text), trace.profile) << seed;
     EXPECT_EQ(read_profile(trace.text, {7, 16, 5}), trace.profile) << seed;
   }
+}
+
+TEST(TraceEvents, NestAlikeWhenTheFirstCompleteEventComesLate) {
+  std::string text = "[";
+  for (int pair = 0; pair < 20; ++pair)
+    text += R"({"name":"pair","ph":"B","ts":0,"tid":2},{"ph":"E","ts":0,"tid":2},)";
+  text += R"({"name":"in","ph":"X","ts":0,"dur":1},{"name":"out","ph":"X","ts":0,"dur":5}])";
+  const Profile expected{{"/pair", {0, 20}}, {"/out", {4000, 1}}, {"/out/in", {1000, 1}}};
+  EXPECT_EQ(read_profile(text, {.events_in_memory = 16}), expected);
+}
+
+TEST(TraceEvents, RefuseAStrayWordWhereverABufferEnds) {
+  const std::string text = R"([{"ph":"X","ts":0,"dur":1}, t{"ph":"X","ts":1,"dur":1}])";
+  for (std::size_t bytes = 1; bytes < text.size(); ++bytes)
+    EXPECT_THROW(read_profile(text, {.buffer_bytes = bytes}), Error) << bytes;
 }
 
 TEST(TraceEvents, GiveTheSameProfileOnceConvertedAndExported) {
