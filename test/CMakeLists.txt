@@ -14,7 +14,8 @@ add_library(caliq_test_support STATIC
   support/sandbox.cpp
   support/thread_peers.cpp
   support/to_compact.cpp
-  support/to_text.cpp)
+  support/to_text.cpp
+  support/views.cpp)
 target_compile_definitions(caliq_test_support PUBLIC
   CALIQ_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
   CALIQ_TEST_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}")
