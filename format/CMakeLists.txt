@@ -11,7 +11,7 @@ target_link_libraries(caliq_format
 caliq_unite_by_folder(caliq_format)
 
 # The installed library: <caliq/format.hpp> and nothing else.
-add_library(caliq_format_api SHARED api/file_writer.cpp api/read_file.cpp)
+add_library(caliq_format_api SHARED api/file_writer.cpp api/read_ahead.cpp api/read_file.cpp)
 add_library(caliq::format ALIAS caliq_format_api)
 set_target_properties(caliq_format_api PROPERTIES
   OUTPUT_NAME caliq-format EXPORT_NAME format VERSION ${PROJECT_VERSION} SOVERSION 0)
@@ -19,7 +19,7 @@ target_compile_features(caliq_format_api PUBLIC cxx_std_20)
 target_include_directories(caliq_format_api PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(caliq_format_api PRIVATE caliq_format fmt::fmt-header-only)
+target_link_libraries(caliq_format_api PRIVATE caliq_format fmt::fmt-header-only Threads::Threads)
 target_link_options(caliq_format_api PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 

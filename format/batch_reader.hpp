@@ -25,6 +25,10 @@ class BatchReader {
   /// valid, and another thread may read them meanwhile.
   bool next(Loaded& loaded);
 
+  void for_each(const std::function<void(const Batch&)>& visit) {
+    for (Loaded loaded; next(loaded);) visit(loaded.batch);
+  }
+
  private:
   std::shared_ptr<Reader> reader_;
   Catalog& catalog_;

@@ -1,9 +1,14 @@
 #include <fmt/core.h>
 
+#include <array>
 #include <caliq/format.hpp>
+#include <cstdio>
+#include <exception>
 
 #include "format/catalog.hpp"
 #include "format/compact/compact_writer.hpp"
+#include "format/support/hash.hpp"
+#include "format/support/lists.hpp"
 #include "format/text/text_writer.hpp"
 
 namespace caliq {
@@ -58,7 +63,19 @@ class FileWriter::State {
     has_open_run_ = false;
   }
 
+  /// Not on the way of an exception, which may have left the records incomplete.
+  ~State() {
+    if (is_done_ || std::uncaught_exceptions() > exceptions_before_) return;
+    try {
+      close();
+    } catch (const std::exception& error) {
+      std::fprintf(stderr, "caliq: %s\n", error.what());
+    }
+  }
+
   void close() {
+    if (std::exchange(is_done_, true))
+      throw Error("the file is lost, since a write to it has failed");
     if (has_open_run_) end_run({}, {});
     encoding_ == Encoding::text ? write_text() : write_block(true);
     output_.commit();
@@ -72,11 +89,13 @@ class FileWriter::State {
     columns_.clear();
     cells_.clear();
     // Hatchet needs the path in a chain of its own.
-
     chains_.assign(2, nullptr);
     recent_.resize(std::max(recent_.size(), entries.size()));
     for (const Entry& entry : entries) {
-      const Value value = to_value(entry, texts_);
+      const auto* text = std::get_if<std::string_view>(&entry.value);
+      const bool is_text_node = text != nullptr && (entry.properties & property::as_value) == 0 &&
+                                (entry.type == Type::none || entry.type == Type::string);
+      const Value value = is_text_node ? Value{Type::string} : to_value(entry, texts_);
       if (!value) continue;
       const AttributeSpec spec{entry.name, value.type, entry.properties | properties, entry.alias,
                                entry.unit};
@@ -88,20 +107,37 @@ class FileWriter::State {
         cells_.push_back(value.cell);
       } else {
         const Node*& chain = chains_[attribute.is(property::nested) ? 0 : 1];
-        chain = editor.node(chain, attribute, value);
+        chain = is_text_node ? text_node(editor, chain, attribute, *text)
+                             : editor.node(chain, attribute, value);
       }
     }
     std::erase(chains_, nullptr);
-    return {&editor.shape(chains_, columns_), cells_.data()};
+    const bool has_same_columns = shape_ != nullptr && same_items(columns_, shape_->columns);
+    shape_ =
+        has_same_columns ? &editor.shape_like(*shape_, chains_) : &editor.shape(chains_, columns_);
+    return {shape_, cells_.data()};
   }
 
-  void write_slice(const Slice& slice) {
+  /// A caller mostly has each text in one place, so its address is a quicker guess than its hash.
+  const Node* text_node(Catalog::Editor& editor, const Node* parent, const Attribute& attribute,
+                        std::string_view text) {
+    const Node*& guess = guesses_[mix(mix(hash_seed, parent), text.data()) % guesses_.size()];
+    if (guess == nullptr || guess->parent != parent || guess->attribute != &attribute ||
+        guess->value.text() != text)
+      guess = editor.text_node(parent, attribute, text);
+    return guess;
+  }
+
+  void write_slice(const Slice& slice) try {
     if (encoding_ == Encoding::compact)
       return compact::fill(block_, slice, [&] { write_block(false); });
     lines_.prepare(slice);
     text_writer_.define(lines_, text_);
     lines_.write(slice, text_);
     if (text_.size() > (std::size_t{256} << 10)) write_text();
+  } catch (...) {
+    is_done_ = true;
+    throw;
   }
 
   void write_text() {
@@ -119,11 +155,15 @@ class FileWriter::State {
   Encoding encoding_;
   Catalog catalog_;
   bool has_open_run_ = false;
+  bool is_done_ = false;  ///< closed, or with a gap
+  const int exceptions_before_ = std::uncaught_exceptions();
   Arena texts_;
   std::vector<const Attribute*> recent_;  ///< for each place in a record
   std::vector<const Node*> chains_;
   std::vector<const Attribute*> columns_;
   std::vector<Cell> cells_;
+  const Shape* shape_ = nullptr;  ///< of the record before
+  std::array<const Node*, 4096> guesses_{};
 
   TextWriter text_writer_;
   TextWriter::Printer lines_;

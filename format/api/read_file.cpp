@@ -1,9 +1,7 @@
 #include <algorithm>
-#include <array>
 #include <caliq/format.hpp>
-#include <future>
 
-#include "format/batch_reader.hpp"
+#include "format/api/read_ahead.hpp"
 #include "format/encodings.hpp"
 
 namespace caliq {
@@ -31,18 +29,14 @@ Entry to_entry(const Attribute& attribute, Value value) {
   return entry;
 }
 
-/// The nodes, outermost first, then the immediate values that `cell_at(slot)` gives.
-template <class CellAt>
-void list_entries(const Shape& shape, const CellAt& cell_at, std::vector<Entry>& entries) {
+/// The nodes, outermost first, then the immediate values.
+void list_entries(Record record, std::vector<Entry>& entries) {
   entries.clear();
-  for (const Node* node : shape.refs) {
-    for (; node != nullptr; node = node->parent)
-      entries.push_back(to_entry(*node->attribute, node->value));
-  }
-  std::reverse(entries.begin(), entries.end());
-  for (std::size_t slot = 0; slot < shape.columns.size(); ++slot) {
-    entries.push_back(to_entry(*shape.columns[slot], {shape.columns[slot]->type, cell_at(slot)}));
-  }
+  if (record.shape == nullptr) return;
+  record.for_each_entry([&](const Attribute& attribute, Value value) {
+    entries.push_back(to_entry(attribute, value));
+  });
+  std::reverse(entries.begin(), entries.end() - std::ssize(record.shape->columns));
 }
 
 /// Gives out the records of batches.
@@ -51,17 +45,10 @@ class Deliverer {
   explicit Deliverer(const ReadHandlers& handlers) : handlers_(handlers) {}
 
   void deliver(const Batch& batch) {
-    segment_of_.resize(batch.row_count);
-    for (std::uint32_t index = 0; index < batch.segments.size(); ++index) {
-      const Segment& segment = batch.segments[index];
-      for (const std::uint32_t row : std::span(segment.rows, segment.size))
-        segment_of_[row] = index;
-    }
-    delivered_.assign(batch.segments.size(), 0);
+    if (handlers_.record) put_in_order(batch);
     std::uint32_t row = 0;
     for (const RunSpan& span : batch.runs) {
-      for (; handlers_.record && row < span.end_row; ++row)
-        deliver_record(batch.segments[segment_of_[row]], delivered_[segment_of_[row]]++);
+      for (; handlers_.record && row < span.end_row; ++row) deliver_record(records_[row]);
       if (span.ends && handlers_.run_end) deliver_run(span.run);
     }
     for (const std::string& warning : batch.warnings) {
@@ -71,36 +58,55 @@ class Deliverer {
   }
 
  private:
+  /// A column at a time, which is the quick way to read what another core wrote.
+  void put_in_order(const Batch& batch) {
+    records_.resize(batch.row_count);
+    cells_.reset();
+    for (const Segment& segment : batch.segments) {
+      const std::size_t width = segment.shape->columns.size();
+      Cell* cells = cells_.allocate<Cell>(width * segment.size);
+      for (std::size_t slot = 0; slot < width; ++slot) {
+        for (std::size_t i = 0; i < segment.size; ++i)
+          cells[i * width + slot] = segment.columns[slot][i];
+      }
+      for (std::size_t i = 0; i < segment.size; ++i)
+        records_[segment.rows[i]] = {segment.shape, cells + i * width};
+      keep_entries(*segment.shape, cells, segment.size);
+    }
+  }
+
   /// A shape with many records keeps its entries, and only their values change.
-  void deliver_record(const Segment& segment, std::uint32_t index) {
+  void keep_entries(const Shape& shape, const Cell* cells, std::size_t records) {
     constexpr std::size_t many_records = 4;
-    constexpr std::size_t most_kept_entries = 1 << 16;
-    const auto cell_at = [&](std::size_t slot) { return segment.columns[slot][index]; };
-    std::span<Entry>& own = kept_[segment.shape->id];
-    if (own.empty()) {
-      list_entries(*segment.shape, cell_at, entries_);
-      if (segment.size >= many_records && arena_.used_bytes() < most_kept_entries * sizeof(Entry))
-        own = arena_.copy<Entry>(entries_);
+    constexpr std::size_t most_bytes = 8 << 20;
+    if (records < many_records || kept_entries_.used_bytes() > most_bytes ||
+        !kept_[shape.id].empty())
+      return;
+    list_entries({&shape, cells}, entries_);
+    kept_[shape.id] = kept_entries_.copy<Entry>(entries_);
+  }
+
+  void deliver_record(Record record) {
+    const std::span<Entry> kept = kept_[record.shape->id];
+    if (kept.empty()) {
+      list_entries(record, entries_);
       return handlers_.record(entries_);
     }
-    std::size_t slot = 0;
-    for (Entry& entry : own.last(segment.shape->columns.size())) set_value(entry, cell_at(slot++));
-    handlers_.record(own);
+    for (Entry& entry : kept.last(record.shape->columns.size())) set_value(entry, *record.cells++);
+    handlers_.record(kept);
   }
 
   void deliver_run(const Run& run) {
-    list_entries(
-        run.globals.shape != nullptr ? *run.globals.shape : Shape(),
-        [&](std::size_t slot) { return run.globals.cells[slot]; }, entries_);
+    list_entries(run.globals, entries_);
     handlers_.run_end(run.file.text(), entries_);
   }
 
   const ReadHandlers& handlers_;
-  std::vector<std::uint32_t> segment_of_;  ///< by row
-  std::vector<std::uint32_t> delivered_;   ///< by segment
+  std::vector<Record> records_;
+  Arena cells_;
   std::vector<Entry> entries_;
   IdTable<std::span<Entry>> kept_;  ///< by shape
-  Arena arena_;
+  Arena kept_entries_;
 };
 
 }  // namespace
@@ -113,18 +119,10 @@ void read_file(const std::string& path, const ReadHandlers& handlers) {
   const Input input = describe_input(path);
   BatchReader reader(open_reader(input, catalog, request), catalog, request);
   Deliverer deliverer(handlers);
-  // A thread reads one chunk ahead; but not of a pipe, for which an exception would have to wait.
+  const auto deliver = [&](const Batch& batch) { deliverer.deliver(batch); };
+  // A pipe has no size. It is not read ahead, since a handler's exception would wait for it.
   constexpr std::uint64_t worth_a_thread = 2 << 20;
-  const std::launch launch = input.size >= worth_a_thread
-                                 ? std::launch::async | std::launch::deferred
-                                 : std::launch::deferred;
-  std::array<BatchReader::Loaded, 2> loaded;
-  bool has_more = reader.next(loaded[0]);
-  for (std::size_t turn = 0; has_more; turn = 1 - turn) {
-    std::future<bool> next = std::async(launch, [&] { return reader.next(loaded.at(1 - turn)); });
-    deliverer.deliver(loaded.at(turn).batch);
-    has_more = next.get();
-  }
+  input.size >= worth_a_thread ? read_ahead(reader, deliver) : reader.for_each(deliver);
 }
 
 }  // namespace caliq

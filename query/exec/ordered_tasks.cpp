@@ -1,8 +1,5 @@
 #include "query/exec/ordered_tasks.hpp"
 
-#include <pthread.h>
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
@@ -13,6 +10,8 @@
 #include <thread>
 #include <utility>
 #include <vector>
+
+#include "format/support/helper_thread.hpp"
 
 namespace caliq {
 namespace {
@@ -127,18 +126,6 @@ class Crew {
   std::exception_ptr failure_;
 };
 
-/// Linux may queue a new thread behind its parent for milliseconds, which is all that many queries
-/// take. Barring it from this core for a moment moves it to another.
-void start_elsewhere(std::jthread& thread) {
-  cpu_set_t allowed;
-  const int here = sched_getcpu();
-  if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
-  cpu_set_t others = allowed;
-  CPU_CLR(here, &others);
-  pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
-  pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
-}
-
 class IndexedRunner final : public TaskRunner {
  public:
   IndexedRunner(std::size_t& next, std::size_t count, IndexedTask task)
@@ -164,8 +151,7 @@ void run_tasks(unsigned threads, const std::function<std::unique_ptr<TaskRunner>
     std::vector<std::jthread> helpers;
     try {
       for (std::size_t i = 1; i < runners.size(); ++i) {
-        helpers.emplace_back([&crew, &runner = *runners[i]] { crew.work(runner); });
-        start_elsewhere(helpers.back());
+        helpers.push_back(start_helper([&crew, &runner = *runners[i]] { crew.work(runner); }));
       }
     } catch (const std::system_error&) {
       // Login nodes limit threads. Fewer give the same result.

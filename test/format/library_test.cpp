@@ -3,7 +3,10 @@
 #include <array>
 #include <caliq/format.hpp>
 #include <filesystem>
+#include <fstream>
+#include <thread>
 
+#include "format/support/hash.hpp"
 #include "test/support/sandbox.hpp"
 
 namespace caliq {
@@ -69,6 +72,50 @@ TEST_P(Library, RefusesAValueOfAnotherTypeAndAWriteAfterClose) {
                Error);
   writer.close();
   EXPECT_THROW(writer.write({}), Error);
+}
+
+TEST_P(Library, ClosesAtTheEndOfItsScopeUnlessByAnException) {
+  const auto write = [&](double value, bool fails) {
+    FileWriter writer(path, GetParam());
+    writer.write(std::array{Entry{"x", value}});
+    if (fails) throw std::runtime_error("the program gives up");
+  };
+  write(1, false);
+  EXPECT_THROW(write(2, true), std::runtime_error);
+  std::vector<Datum> values;
+  read_file(path, {[&](std::span<const Entry> record) { values.push_back(record[0].value); }});
+  EXPECT_EQ(values, std::vector<Datum>{1.0});
+}
+
+/// One buffer holds each name in turn, and the file is large enough to be read ahead.
+TEST_P(Library, KeepsTheOrderOfALargeFileAndStopsAtAnException) {
+  constexpr std::uint64_t count = 300'000;
+  const auto noise = [](std::uint64_t index) { return mix(mix(hash_seed, index), index); };
+  FileWriter writer(path, GetParam());
+  std::string name = "?";
+  for (std::uint64_t index = 0; index < count; ++index) {
+    name[0] = static_cast<char>('a' + index % 7);
+    writer.write(std::array{Entry{"region", name, property::nested}, Entry{"x", noise(index)}});
+  }
+  writer.close();
+  ASSERT_GT(std::filesystem::file_size(path), 2U << 20);
+
+  std::uint64_t right = 0;
+  const auto check = [&, caller = std::this_thread::get_id()](std::span<const Entry> record) {
+    name[0] = static_cast<char>('a' + right % 7);
+    if (record[0].value == Datum(name) && record[1].value == Datum(noise(right)) &&
+        std::this_thread::get_id() == caller)
+      ++right;
+  };
+  read_file(path, {check});
+  EXPECT_EQ(right, count);
+  EXPECT_THROW(read_file(path, {[](std::span<const Entry>) { throw std::range_error("enough"); }}),
+               std::range_error);
+
+  std::ofstream(path, std::ios::app) << "__rec=what\n";
+  right = 0;
+  EXPECT_THROW(read_file(path, {check}), Error);
+  EXPECT_GT(right, count / 2);
 }
 
 INSTANTIATE_TEST_SUITE_P(, Library, testing::Values(Encoding::text, Encoding::compact),

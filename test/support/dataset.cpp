@@ -93,9 +93,7 @@ std::string describe(const Dataset& data) {
 void for_each_record(std::unique_ptr<Reader> reader, Catalog& catalog, const ReadRequest& request,
                      const std::function<void(PlainRecord, PlainRecord)>& visit,
                      const std::function<void(PlainRecord)>& end_run) {
-  BatchReader batches(std::move(reader), catalog, request);
-  for (BatchReader::Loaded loaded; batches.next(loaded);) {
-    const Batch& batch = loaded.batch;
+  BatchReader(std::move(reader), catalog, request).for_each([&](const Batch& batch) {
     std::vector<PlainRecord> records = records_in(batch);
     std::uint32_t row = 0;
     for (const RunSpan& span : batch.runs) {
@@ -108,7 +106,7 @@ void for_each_record(std::unique_ptr<Reader> reader, Catalog& catalog, const Rea
       }
     }
     if (row != batch.row_count) throw std::logic_error("a batch has rows that belong to no run");
-  }
+  });
 }
 
 Dataset read_dataset(const std::string& bytes, std::size_t chunk_bytes) {
