@@ -41,6 +41,7 @@ struct Catalog::Tables {
   AnchoredTable<const Shape*> shapes;      ///< by their latest node
   std::vector<const Attribute*> attributes;
   boost::unordered_flat_map<Cell, std::uint32_t> ranks;
+  boost::unordered_flat_map<const Attribute*, Cell> highest_cells;
   std::uint32_t next_last_rank = first_last_rank;
 
   std::array<const Node*, builtin_nodes> builtins{};
@@ -57,6 +58,12 @@ struct Catalog::Tables {
     return texts.intern(
         hash, [&](Cell stored) { return text_of(stored) == text; },
         [&] { return store_text(arena, text); });
+  }
+
+  /// Whether it is above the cell of every node of this attribute so far.
+  bool is_highest(const Attribute& attribute, Cell cell) {
+    Cell& highest = highest_cells[&attribute];
+    return std::exchange(highest, std::max(highest, cell)) < cell;
   }
 
   [[nodiscard]] const Node* type_node(Type type) const {
@@ -158,12 +165,15 @@ Record Catalog::Editor::keep(Record record) {
 
 const Node* Catalog::Editor::node(const Node* parent, const Attribute& attribute, Value value) {
   if (is_text(attribute.type)) return text_node(parent, attribute, value ? value.text() : "");
-  return tables_.nodes.intern(
-      anchor_of(parent), mix(mix(mix(hash_seed, parent), &attribute), value.cell),
-      [&](const Node* node) {
-        return node->parent == parent && node->attribute == &attribute && node->value == value;
-      },
-      [&] { return tables_.add_node(parent, attribute, value); });
+  const std::uint64_t hash = mix(mix(mix(hash_seed, parent), &attribute), value.cell);
+  const auto make = [&] { return tables_.add_node(parent, attribute, value); };
+  // A counter in the context tree has a new node for each record, and need not search for it.
+  if (tables_.is_highest(attribute, value.cell))
+    return tables_.nodes.add(anchor_of(parent), hash, make());
+  const auto matches = [&](const Node* node) {
+    return node->parent == parent && node->attribute == &attribute && node->value == value;
+  };
+  return tables_.nodes.intern(anchor_of(parent), hash, matches, make);
 }
 
 const Node* Catalog::Editor::text_node(const Node* parent, const Attribute& attribute,

@@ -15,26 +15,33 @@ class AnchoredTable {
   Handle intern(std::uint32_t anchor, std::uint64_t hash, const Matches& matches,
                 const Make& make) {
     const auto tag = static_cast<std::uint32_t>(hash);
-    Head& head = heads_[anchor];
+    const Head head = heads_[anchor];
     // The table first, since it has most of the keys of an id that has any there.
     if (head.count == most_listed) {
+      for (const auto& [late_hash, handle] : late_) others_.add(late_hash, handle);
+      late_.clear();
       if (const Handle found = others_.find(hash, matches)) return found;
     }
     for (std::uint32_t at = head.last, left = head.count; left > 0;
          at = links_[at].before, --left) {
       if (links_[at].tag == tag && matches(links_[at].handle)) return links_[at].handle;
     }
-    const Handle handle = make();
+    return add(anchor, hash, make());
+  }
+
+  /// For a key that it does not have. It enters the hash table only once that is searched.
+  Handle add(std::uint32_t anchor, std::uint64_t hash, Handle handle) {
+    Head& head = heads_[anchor];
     if (head.count == most_listed) {
-      others_.add(hash, handle);
+      late_.push_back({hash, handle});
     } else {
-      links_.push_back({handle, tag, head.last});
+      links_.push_back({handle, static_cast<std::uint32_t>(hash), head.last});
       head = {static_cast<std::uint32_t>(links_.size() - 1), head.count + 1};
     }
     return handle;
   }
 
-  [[nodiscard]] std::size_t size() const { return links_.size() + others_.size(); }
+  [[nodiscard]] std::size_t size() const { return links_.size() + late_.size() + others_.size(); }
 
  private:
   static constexpr std::uint32_t most_listed = 16;
@@ -50,7 +57,13 @@ class AnchoredTable {
     std::uint32_t before;
   };
 
+  struct Late {
+    std::uint64_t hash;
+    Handle handle;
+  };
+
   IdTable<Head> heads_;
+  GrowingArray<Late> late_;
   GrowingArray<Link> links_;
   InternTable<Handle> others_;
 };

@@ -26,9 +26,9 @@ void write_value(Value value, Buffer& out) {
   out.advance_to(at);
 }
 
-void write_id(std::string_view key, std::uint32_t id, Buffer& out) {
-  out.append(key);
-  char* at = out.room(max_cell_chars);
+template <std::size_t Size>
+void write_id(const char (&key)[Size], std::uint32_t id, Buffer& out) {
+  char* at = std::copy_n(key, Size - 1, out.room(Size + max_cell_chars));
   out.advance_to(std::to_chars(at, at + max_cell_chars, id).ptr);
 }
 
@@ -78,11 +78,9 @@ void TextWriter::write_node(const Node& node, Buffer& out) {
 }
 
 std::uint32_t TextWriter::id_of(const Node& node, Buffer& out) {
-  if (written_id(node) == unwritten) {
-    visit_in_definition_order(
-        node, [&](const Node& other) { return written_id(other) != unwritten; },
-        [&](const Node& other) { write_node(other, out); });
-  }
+  const auto is_written = [&](const Node& other) { return written_id(other) != unwritten; };
+  if (!is_written(node))
+    visit_in_definition_order(node, is_written, [&](const Node& other) { write_node(other, out); });
   return written_id(node);
 }
 
@@ -107,10 +105,12 @@ void TextWriter::define_in_place(Printer& printer) {
     if (shape == nullptr) continue;
     const std::size_t start = fields.size();
     for (std::size_t i = 0; i < shape->refs.size(); ++i) {
-      write_id(i == 0 ? ",ref=" : "=", id_of(*shape->refs[i], out), fields);
+      if (i == 0) fields.append(",ref");
+      write_id("=", id_of(*shape->refs[i], out), fields);
     }
     for (std::size_t i = 0; i < shape->columns.size(); ++i) {
-      write_id(i == 0 ? ",attr=" : "=", id_of(*shape->columns[i]->node, out), fields);
+      if (i == 0) fields.append(",attr");
+      write_id("=", id_of(*shape->columns[i]->node, out), fields);
     }
     if (!shape->columns.empty()) fields.append(",data");
     if (shape->id != transient_id) printer.fields_[shape->id] = fields.view().substr(start);

@@ -159,18 +159,19 @@ void Grid::measure(std::span<const Record> records) {
     Extent* extent;
   };
   std::vector<Extent> extents(columns_.size());
-  IdTable<std::optional<std::vector<Immediate>>> by_shape;
+  IdTable<std::vector<Immediate>> by_columns;
+  IdTable<bool> is_measured;  // by shape
   for (const Record& record : records) {
-    auto& immediates = by_shape[record.shape->id];
-    if (!immediates) {
-      immediates.emplace();
+    std::vector<Immediate>& immediates = by_columns[record.shape->columns_id];
+    if (!std::exchange(is_measured[record.shape->id], true)) {
+      immediates.clear();
       abridge_if_deep(*record.shape);
       const std::vector<Field> fields = fields_by_column(*record.shape);
       for (std::size_t index = 0; index < fields.size(); ++index) {
         const Field& field = fields[index];
         GridColumn& column = columns_[index];
         if (field.is_immediate()) {
-          immediates->push_back({field.slot, field.attribute->type, &extents[index]});
+          immediates.push_back({field.slot, field.attribute->type, &extents[index]});
         } else if (field.levels.size() == 1 && column.name) {
           extents[index].add(field.levels.front()->value);
         } else if (!field.levels.empty()) {
@@ -179,7 +180,7 @@ void Grid::measure(std::span<const Record> records) {
         }
       }
     }
-    for (const Immediate& value : *immediates)
+    for (const Immediate& value : immediates)
       value.extent->add({value.type, record.cells[value.slot]});
   }
   for (std::size_t index = 0; index < columns_.size(); ++index) {

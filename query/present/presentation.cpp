@@ -12,9 +12,7 @@ namespace {
 /// Keeps the first `count` records of a batch.
 void keep_first(Batch& batch, std::size_t count) {
   batch.load_rows();
-  std::vector<std::uint32_t> rows;
-  for (const Segment& segment : batch.segments)
-    rows.insert(rows.end(), segment.rows, segment.rows + segment.size);
+  std::vector<std::uint32_t> rows = rows_in(batch);
   std::nth_element(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(count), rows.end());
   for (Segment& segment : batch.segments) {
     segment.size = static_cast<std::uint32_t>(

@@ -7,6 +7,13 @@
 
 namespace caliq {
 
+std::vector<std::uint32_t> rows_in(const Batch& batch) {
+  std::vector<std::uint32_t> rows;
+  for (const Segment& segment : batch.segments)
+    rows.insert(rows.end(), segment.rows, segment.rows + segment.size);
+  return rows;
+}
+
 RowMaker::RowMaker(Catalog& catalog, const PresentationPlan& plan)
     : sort_values(plan.order.size()),
       catalog_(catalog),
@@ -85,13 +92,23 @@ void RowMaker::number_rows(const Batch& batch) {
   for (const Segment& segment : batch.segments) count += segment.size;
   records.resize(count);
   for (auto& values : sort_values) values.resize(count);
-  positions_.assign(batch.row_count, count == batch.row_count ? 1 : 0);
-  if (count < batch.row_count) {
-    for (const Segment& segment : batch.segments) {
-      for (std::uint32_t i = 0; i < segment.size; ++i) positions_[segment.rows[i]] = 1;
-    }
+  positions_.resize(std::max<std::size_t>(positions_.size(), batch.row_count));
+  const std::span positions(positions_.data(), batch.row_count);
+  if (count == batch.row_count) return std::iota(positions.begin(), positions.end(), 0U);
+
+  constexpr std::size_t sparse = 64;
+  if (count * sparse < batch.row_count) {
+    std::vector<std::uint32_t> rows = rows_in(batch);
+    std::sort(rows.begin(), rows.end());
+    for (std::uint32_t position = 0; position < count; ++position)
+      positions[rows[position]] = position;
+    return;
   }
-  std::exclusive_scan(positions_.begin(), positions_.end(), positions_.begin(), 0U);
+  std::fill(positions.begin(), positions.end(), 0);
+  for (const Segment& segment : batch.segments) {
+    for (std::uint32_t i = 0; i < segment.size; ++i) positions[segment.rows[i]] = 1;
+  }
+  std::exclusive_scan(positions.begin(), positions.end(), positions.begin(), 0U);
 }
 
 std::size_t RowMaker::bytes_for(const Batch& batch) {

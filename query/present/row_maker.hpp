@@ -6,6 +6,9 @@
 
 namespace caliq {
 
+/// Those that its segments still have, in no order. They must be loaded.
+std::vector<std::uint32_t> rows_in(const Batch& batch);
+
 /// Turns the segments of a batch back into records in the order of the input, with just the values
 /// that will be printed. It is for one thread.
 class RowMaker {

@@ -150,6 +150,21 @@ class Limits(Case):
         name = self.write(DEFINITIONS + line + b"=1" * 40_000 + b"\n")
         self.refuses("input:6: a record has more than 65535 entries", name)
 
+    def test_an_attributes_metadata(self):
+        definition = b"__rec=node,id=5000,attr=8,data=y,parent=1030\n"
+        name = self.write(self.chain(24, 1001) + definition)
+        self.refuses("input:1007: an attribute has more than 1000 items of metadata", name)
+
+    def test_a_record_too_large_for_a_compact_block(self):
+        line = b"__rec=node,id=%d,attr=21,parent=%d,data="
+        start = zstd(DEFINITIONS + b"__rec=node,id=30,attr=21,data=a\n")
+        text = zstd(b"a" * 54 * MIB)
+        nodes = (zstd(line % (31 + n, 30 + n)) + text + zstd(b"%d\n" % n) for n in range(5))
+        name = self.write(start + b"".join(nodes) + zstd(b"__rec=ctx,ref=35\n"))
+        status, _, err = self.outcome("--compact", name, "-o", "packed")
+        self.assertRegex(err, "256 MiB|out of memory")
+        self.assertEqual((status, os.listdir(self.directory)), (2, ["input"]))
+
     def test_json_metadata(self):
         members = b",".join(b'"%d":1' % n for n in range(70_000))
         for start in (b'{"traceEvents":[],"otherData":{', b'[{"ph":"C","args":{'):
