@@ -15,6 +15,30 @@ Finding judge(const Change& change, const GateOptions& gate) {
   return change.interval->high < 0 ? Finding::faster : Finding::same;
 }
 
+double growth(const RegionChange& row) {
+  return row.after.median - row.before.median;
+}
+
+/// New regions and small ones have nothing to be held against but the total, which has regressed.
+/// If together they add more than is `allowed`, those that grew most are regressions, until the
+/// rest would pass.
+void blame_untested(std::vector<RegionChange>& rows, double allowed) {
+  std::vector<RegionChange*> untested;
+  double added = 0;
+  for (RegionChange& row : rows) {
+    if (row.change && row.status != Finding::ignored) continue;
+    untested.push_back(&row);
+    added += growth(row);
+  }
+  std::stable_sort(untested.begin(), untested.end(),
+                   [](const auto* a, const auto* b) { return growth(*a) > growth(*b); });
+  for (RegionChange* row : untested) {
+    if (added <= allowed || growth(*row) <= 0) break;
+    row->status = Finding::regression;
+    added -= growth(*row);
+  }
+}
+
 }  // namespace
 
 /// A run that lacks a region spent nothing in it.
@@ -39,7 +63,6 @@ std::vector<RegionChange> pair_up(Side& before, Side& after) {
   return rows;
 }
 
-/// A new region has nothing to be held against but the total.
 std::size_t judge_all(std::vector<RegionChange>& rows, const Summary& old_totals,
                       const Summary& new_totals, const GateOptions& gate) {
   double old_total = 0;
@@ -62,25 +85,20 @@ std::size_t judge_all(std::vector<RegionChange>& rows, const Summary& old_totals
                     [&](const RegionChange& row) { return is_shared(row) && matters(row); }));
   if (tested == 0)
     throw Error("every region that both sides have is too small to compare; see --ignore-below");
-  double added = 0;
-  for (const RegionChange& row : rows)
-    added += is_shared(row) ? 0 : row.after.median - row.before.median;
-  const bool has_costly_regions =
-      gate.fail_above && old_totals.median > 0 && added > *gate.fail_above * old_totals.median &&
-      is_regression(estimate_change(old_totals, new_totals, tested), *gate.fail_above);
   for (RegionChange& row : rows) {
     if (is_shared(row)) {
       row.change = estimate_change(row.before, row.after, tested);
       row.status = matters(row) ? judge(*row.change, gate) : Finding::ignored;
     } else if (row.before.median != row.after.median) {
-      row.status = row.before.median != 0               ? Finding::vanished
-                   : has_costly_regions && matters(row) ? Finding::regression
-                                                        : Finding::appeared;
+      row.status = row.before.median != 0 ? Finding::vanished : Finding::appeared;
     }
   }
+  if (gate.fail_above && old_totals.median > 0 &&
+      is_regression(estimate_change(old_totals, new_totals, tested), *gate.fail_above))
+    blame_untested(rows, *gate.fail_above * old_totals.median);
   std::stable_sort(rows.begin(), rows.end(), [](const RegionChange& a, const RegionChange& b) {
     const auto key = [](const RegionChange& row) {
-      return std::pair(row.status, -std::abs(row.after.median - row.before.median));
+      return std::pair(row.status, -std::abs(growth(row)));
     };
     return key(a) < key(b);
   });
