@@ -123,8 +123,8 @@ class FrameStream {
     const bool is_text = column.type == Type::string;
     if (is_text) {
       const Categories& texts = column.categories;
-      owner->parts.push_back(make_array(
-          texts.size(), 0, owner_of({nullptr, texts.offsets.data(), texts.bytes.data()})));
+      owner->parts.push_back(
+          make_array(texts.size(), 0, owner_of({nullptr, texts.offsets(), texts.bytes()})));
     }
     return make_array(count, nulls, std::move(owner), is_text);
   }

@@ -5,6 +5,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <numeric>
 
+#include "query/levels.hpp"
 #include "query/widening.hpp"
 
 namespace caliq {
@@ -127,6 +128,38 @@ Type frame_type(Type type) {
 PackedColumn finish_column(DraftColumn draft, std::span<const std::uint32_t> layouts,
                            std::size_t layout_count) {
   return ColumnFinisher(std::move(draft), layouts, layout_count).finish();
+}
+
+PackedColumn finish_path_column(const DraftColumn& draft, std::size_t layout_count) {
+  const std::vector<DraftSource>& sources = draft.sources;
+  std::vector<Value> ranks;
+  ranks.reserve(sources.size());
+  for (const DraftSource& source : sources) ranks.push_back(as_sort_key(*source.path));
+  Arena arena;
+  rank_chains(ranks, arena);
+  std::vector<std::pair<Cell, const DraftSource*>> sorted;
+  sorted.reserve(sources.size());
+  for (std::size_t i = 0; i < sources.size(); ++i) sorted.emplace_back(ranks[i].cell, &sources[i]);
+  boost::sort::pdqsort(sorted.begin(), sorted.end());
+
+  PackedColumn column;
+  column.type = Type::string;
+  column.sources.resize(layout_count);
+  column.shared_cells.resize(layout_count);
+  std::vector<const Node*> distinct;
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    const auto [rank, source] = sorted[i];
+    if (i == 0 || rank != sorted[i - 1].first) distinct.push_back(source->path);
+    column.sources[source->layout] = PackedColumn::shared;
+    column.shared_cells[source->layout] = distinct.size() - 1;
+  }
+  Levels levels(Name{});
+  const auto text = [&](const Node* path) { return levels.text({{&path, 1}, {}}); };
+  std::size_t bytes = 0;
+  for (const Node* path : distinct) bytes += text(path).size();
+  column.categories.reserve(bytes);
+  for (const Node* path : distinct) column.categories.add(text(path));
+  return column;
 }
 
 }  // namespace caliq

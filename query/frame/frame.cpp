@@ -10,11 +10,17 @@
 
 namespace caliq {
 
-void Categories::add(std::string_view text) {
-  bytes += text;
-  if (bytes.size() > std::numeric_limits<std::int32_t>::max())
+void Categories::reserve(std::size_t bytes) {
+  if (bytes > std::numeric_limits<std::int32_t>::max())
     throw Error("the distinct texts of one column take more than the limit of 2 GiB");
-  offsets.push_back(static_cast<std::int32_t>(bytes.size()));
+  const std::size_t room = texts_->bytes.capacity();
+  if (bytes > room) texts_->bytes.reserve(std::max(bytes, 2 * room));
+}
+
+void Categories::add(std::string_view text) {
+  reserve(texts_->bytes.size() + text.size());
+  texts_->bytes += text;
+  texts_->offsets.push_back(static_cast<std::int32_t>(texts_->bytes.size()));
 }
 
 std::string valid_text(std::string_view text) {

@@ -3,6 +3,7 @@
 // A result in memory, column by column, laid out as Apache Arrow specifies. It needs no catalog.
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,18 +13,27 @@
 
 namespace caliq {
 
-/// The distinct texts of a column, in order.
-struct Categories {
-  std::vector<std::int32_t> offsets{0};
-  std::string bytes;
-
-  /// Throws an Error past what the offsets can hold.
+/// The distinct texts of a column, in order. Copies share them, so add them all first.
+class Categories {
+ public:
+  /// Both throw an Error past what the offsets can hold.
+  void reserve(std::size_t bytes);
   void add(std::string_view text);
 
-  [[nodiscard]] std::size_t size() const { return offsets.size() - 1; }
+  [[nodiscard]] std::size_t size() const { return texts_->offsets.size() - 1; }
+  [[nodiscard]] const std::int32_t* offsets() const { return texts_->offsets.data(); }
+  [[nodiscard]] const char* bytes() const { return texts_->bytes.data(); }
   [[nodiscard]] std::string_view operator[](std::size_t index) const {
-    return {bytes.data() + offsets[index], bytes.data() + offsets[index + 1]};
+    return {bytes() + offsets()[index], bytes() + offsets()[index + 1]};
   }
+
+ private:
+  struct Texts {
+    std::vector<std::int32_t> offsets = std::vector<std::int32_t>(1);
+    std::string bytes;
+  };
+
+  std::shared_ptr<Texts> texts_ = std::make_shared<Texts>();
 };
 
 struct ColumnHead {

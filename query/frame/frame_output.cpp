@@ -12,15 +12,26 @@
 #include "query/frame/draft.hpp"
 #include "query/output/formats.hpp"
 #include "query/output/typed_columns.hpp"
+#include "query/path_labels.hpp"
 
 namespace caliq {
 namespace {
+
+/// Queries reserve its name, and it is ranked last, so it changes no result.
+const Attribute& path_label(Catalog& catalog) {
+  Catalog::Editor editor = catalog.edit();
+  editor.rank_last(editor.name("path"));
+  return editor.attribute({"path", Type::string, property::nested | property::hidden});
+}
 
 /// Threads claim their rows in order, and then fill them side by side.
 class FrameFormatter final : public Formatter {
  public:
   FrameFormatter(const FormatContext& context, PackedFrame& frame)
-      : job_(context.job), selection_(context.selection), frame_(frame) {}
+      : job_(context.job),
+        selection_(context.selection),
+        frame_(frame),
+        label_(path_label(context.job.catalog)) {}
 
   std::unique_ptr<Printer> printer() override { return std::make_unique<RowWriter>(*this); }
 
@@ -35,8 +46,11 @@ class FrameFormatter final : public Formatter {
     frame_.layouts.resize(frame_.rows * sizeof(std::uint32_t));
     frame_.columns.resize(shown.size());
     frame_.for_each_column(job_.threads, [&](std::size_t index) {
+      DraftColumn& draft = drafts_[order[index]];
       frame_.columns[index] =
-          finish_column(std::move(drafts_[order[index]]), frame_.row_layouts(), layout_count_);
+          shown[order[index]].is_path
+              ? finish_path_column(draft, layout_count_)
+              : finish_column(std::move(draft), frame_.row_layouts(), layout_count_);
     });
 
     std::vector<Shown> ordered;
@@ -85,7 +99,13 @@ class FrameFormatter final : public Formatter {
 
   class RowWriter final : public Printer {
    public:
-    explicit RowWriter(FrameFormatter& owner) : owner_(owner) {}
+    explicit RowWriter(FrameFormatter& owner)
+        : owner_(owner),
+          paths_(owner.job_.catalog, owner.label_,
+                 [](Value value) { return valid_text(to_string(value)); }),
+          beside_path_(owner.job_.catalog, [&owner](const Attribute& attribute) {
+            return is_beside_path(attribute) || owner.selection_.find(attribute) != nullptr;
+          }) {}
 
     void print(const Slice& slice, Turn& turn) override {
       of_records_.resize(slice.records.size());
@@ -111,7 +131,7 @@ class FrameFormatter final : public Formatter {
    private:
     Layout* describe(const Shape& shape) {
       const std::vector<Shown> columns = typed_columns(shape, owner_.selection_);
-      const std::vector<Field> fields = typed_fields(shape, columns);
+      const std::vector<Field> fields = fields_beside_path(shape, columns);
       Layout* layout = arena_.make(Layout());
       auto* copies = arena_.allocate<Layout::Copy>(
           std::count_if(fields.begin(), fields.end(), std::mem_fn(&Field::is_immediate)));
@@ -120,7 +140,11 @@ class FrameFormatter final : public Formatter {
         const Field& field = fields[index];
         Value value;
         Layout::Copy* copy = nullptr;
-        if (field.is_immediate()) {
+        const Node* path = nullptr;
+        if (columns[index].is_path) {
+          path = paths_.of(shape);
+          if (path == nullptr) continue;
+        } else if (field.is_immediate()) {
           value.type = field.attribute->type;
           copy = new (copies + copy_count++) Layout::Copy{0, field.slot, is_text(value.type)};
         } else if (field.levels.empty()) {
@@ -129,10 +153,21 @@ class FrameFormatter final : public Formatter {
           value = {Type::string, intern(field.text())};
         }
         layout->has_values = true;
-        pending_.push_back({layout, columns[index], index, {0, copy != nullptr, value}, copy});
+        pending_.push_back(
+            {layout, columns[index], index, {0, copy != nullptr, value, path}, copy});
       }
       layout->copies = {copies, copy_count};
       return layout;
+    }
+
+    /// A deep path is not worth walking for each of its regions.
+    std::vector<Field> fields_beside_path(const Shape& shape, const std::vector<Shown>& columns) {
+      constexpr std::uint32_t deep = 32;
+      std::vector<const Node*> refs;
+      for (const Node* ref : shape.refs) {
+        if (const Node* kept = ref->depth < deep ? ref : beside_path_.of(ref)) refs.push_back(kept);
+      }
+      return typed_fields({refs, shape.columns}, columns);
     }
 
     void write(std::span<const Record> records, const Claim& claim) {
@@ -159,6 +194,8 @@ class FrameFormatter final : public Formatter {
     }
 
     FrameFormatter& owner_;
+    PathLabels paths_;
+    Projection beside_path_;
     Arena arena_;
     IdTable<Layout*> layouts_;  ///< by shape
     InternTable<Cell> texts_;
@@ -219,14 +256,14 @@ class FrameFormatter final : public Formatter {
       const auto found = std::find_if(attributes.begin(), attributes.end(), [&](const auto* each) {
         return each->answers_to(shown[index].name);
       });
-      if (!column.is_path && found == attributes.end()) continue;
-      column.type = column.is_path ? Type::string : frame_type((*found)->type);
+      if (found != attributes.end()) column.type = frame_type((*found)->type);
     }
   }
 
   const Job& job_;
   const Selection& selection_;
   PackedFrame& frame_;
+  const Attribute& label_;
 
   std::shared_mutex growth_;  ///< shared while rows are written, since growing moves the memory
   std::uint32_t layout_count_ = 0;

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "query/expression/arithmetic.hpp"
+#include "query/path_labels.hpp"
 #include "query/pipeline.hpp"
 
 namespace caliq {
@@ -58,12 +59,12 @@ class SideStage final : public Stage {
   class SideWorker final : public Worker {
    public:
     explicit SideWorker(SideStage& stage)
-        : stage_(stage), metric_(stage.metric_), paths_(stage.catalog_, is_of_path) {}
+        : stage_(stage), metric_(stage.metric_), paths_(stage.catalog_, stage.region_, to_string) {}
 
     void consume(Batch& batch, Turn& turn) override {
       sums_.clear();
       for (const Segment& segment : batch.segments) {
-        const Node* path = path_of(*segment.shape);
+        const Node* path = paths_.of(*segment.shape);
         const Column column = path != nullptr ? metric_.column(segment, batch.arena) : Column();
         if (!is_number(column.type)) continue;
         const Column reals = as_reals(column, segment.size, batch.arena);
@@ -78,19 +79,9 @@ class SideStage final : public Stage {
     }
 
    private:
-    const Node* path_of(const Shape& shape) {
-      std::optional<const Node*>& known = by_shape_[shape.id];
-      if (known) return *known;
-      return known.emplace(labels_.of(paths_.of(shape), [&](const Node* above, const Node& node) {
-        return stage_.catalog_.edit().text_node(above, stage_.region_, to_string(node.value));
-      }));
-    }
-
     SideStage& stage_;
     Lookup metric_;
-    Projection paths_;
-    NodeMemo<const Node*> labels_;
-    IdTable<std::optional<const Node*>> by_shape_;
+    PathLabels paths_;
     std::vector<Sum> sums_;
   };
 

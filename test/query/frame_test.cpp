@@ -63,6 +63,35 @@ TEST(Frame, LetsAnArrowChildOutliveItsBatchAndStream) {
   x.release(&x);
 }
 
+TEST(Frame, HasEachDeepPathOnceAndInOrder) {
+  constexpr int depth = 50;
+  std::string text =
+      "__rec=node,id=12,attr=10,data=256,parent=3\n__rec=node,id=13,attr=8,data=region,parent=12\n"
+      "__rec=node,id=14,attr=8,data=phase,parent=3\n__rec=node,id=15,attr=13,data=a/a\n"
+      "__rec=ctx,ref=15\n__rec=node,id=16,attr=14,data=setup\n";
+  for (int id = 17; id < 17 + depth; ++id) {
+    text += "__rec=node,id=" + std::to_string(id) +
+            ",attr=13,data=a,parent=" + std::to_string(id - 1) +
+            "\n__rec=ctx,ref=" + std::to_string(id) + "\n";
+  }
+  FrameOutput output;
+  run_query(for_frame(parse_query("select path,phase,region")), {memory_input("deep.cali", text)},
+            output, {});
+  const Frame frame = output.frame.unpack(1);
+  const auto text_at = [&](std::size_t column, std::size_t row) {
+    return frame.columns[column].categories[frame.columns[column].values.as<std::int32_t>()[row]];
+  };
+  ASSERT_EQ(frame.columns[0].categories.size(), depth);
+  EXPECT_EQ(text_at(0, 0), "a/a");
+  std::string path = "a";
+  for (std::size_t row = 1; row <= depth; ++row, path += "/a") {
+    EXPECT_EQ(frame.columns[0].categories[row - 1], path);
+    EXPECT_EQ(text_at(0, row), path);
+    EXPECT_EQ(text_at(1, row), "setup");
+    EXPECT_EQ(text_at(2, row), path);
+  }
+}
+
 TEST(Profiles, SumEachRunByRegion) {
   const Profiles profiles = read_profiles(frame_inputs(), {.threads = 4}, {});
   ASSERT_EQ(profiles.run.size(), 2 * frame_runs);
