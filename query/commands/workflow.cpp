@@ -10,6 +10,7 @@
 #include <set>
 
 #include "format/component.hpp"
+#include "format/encodings.hpp"
 #include "format/support/text.hpp"
 #include "query/bind/calls.hpp"
 #include "query/in_memory.hpp"
@@ -159,10 +160,9 @@ std::string component_of(const Group& group, std::span<const std::string> paths)
   std::string name = group.text("component");
   const std::string file = group.text("file");
   const std::string_view folder = folder_of(file);
-  const bool is_numbered_file =
-      (file.ends_with(".cali") || file.ends_with(".pfw") || file.ends_with(".json")) &&
-      file_name_of(file).starts_with(name + '.') &&
-      name.find_first_of("0123456789") != std::string::npos;
+  const std::string_view stem = without_data_suffix(file_name_of(file));
+  const bool is_numbered_file = stem == name && stem != file_name_of(file) &&
+                                name.find_first_of("0123456789") != std::string::npos;
   const bool is_in_subfolder =
       std::any_of(paths.begin(), paths.end(), [&](const std::string& path) {
         return folder.size() > path.size() + 1 && folder.starts_with(path);
@@ -268,8 +268,12 @@ void summarize_workflow(const calql::Query& query, std::span<const std::string> 
   Catalog catalog;
   const Job job = options.read.job(catalog);
   Plan plan = bind(for_records, catalog, {});
-  std::erase_if(plan.expectations, [](const Expectation& expectation) {
-    return std::string_view(survey).find(expectation.name) != std::string_view::npos;
+  // Each kind of input lacks most of what the survey asks for, but the user's names are checked.
+  Catalog scratch;
+  const std::vector<Expectation> optional = bind(parse_query(survey), scratch, {}).expectations;
+  std::erase_if(plan.expectations, [&](const Expectation& expectation) {
+    return std::any_of(optional.begin(), optional.end(),
+                       [&](const Expectation& each) { return each.name == expectation.name; });
   });
   Table surveyed;
   Visit keep([&](Batch& batch) { surveyed.add(batch, catalog); });
