@@ -1,15 +1,18 @@
 #include "query/commands/shorthands.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "query/bind/calls.hpp"
 #include "query/output/formats.hpp"
 #include "query/query.hpp"
+#include "query/usual_names.hpp"
 
 namespace caliq {
 namespace {
 
-// Visits are counted as time is: in all for traces and profiles, and per rank across ranks.
 constexpr const char* top_regions = R"(
-    LET visits = first(region.count, sum#region.count, sum#sum#region.count, avg#sum#rc.count, sum#rc.count, sum#sum#rc.count)
+    LET visits = first({})
     SELECT path, sum(time) AS time, percent_total(time) AS share UNIT %, sum(visits) AS visits
     WHERE path GROUP BY path ORDER BY time DESC FORMAT table(column-width=0))";
 
@@ -67,7 +70,8 @@ void apply_shorthands(const Shorthands& shorthands, const std::string& output_pa
   } else if (shorthands.top) {
     if (query.where.empty() && query.having.empty() && !query.under)
       query.if_empty = "no record is in a region, so there is nothing to rank";
-    merge(parse_query(top_regions), has_format, query);
+    merge(parse_query(fmt::format(top_regions, fmt::join(visit_count_names, ","))), has_format,
+          query);
   } else if ((shorthands.under || shorthands.depth) && query.select.empty() &&
              query.aggregates.empty()) {
     // Some formats take the records as they are.

@@ -4,22 +4,13 @@
 
 #include <algorithm>
 #include <caliq/error.hpp>
-#include <cmath>
 
 #include "query/demangle.hpp"
+#include "query/output/value_place.hpp"
 #include "query/run_globals.hpp"
+#include "query/usual_names.hpp"
 
 namespace caliq {
-
-Value NumberReader::of(Record record) {
-  Place& place = places_[record.shape->id];
-  if (!place.is_known) {
-    const Node* node = lookup_.node(*record.shape, nullptr);
-    place = {true, lookup_.slot(*record.shape), node != nullptr ? node->value : Value()};
-  }
-  const Value value = place.slot != Lookup::no_slot ? record.value(place.slot) : place.constant;
-  return is_number(value.type) && std::isfinite(value.real()) ? value : Value();
-}
 
 FieldsBesidePath::FieldsBesidePath(Catalog& catalog)
     : catalog_(catalog), others_(catalog, is_beside_path) {}
@@ -41,7 +32,7 @@ Metric::Metric(const FormatContext& context) {
          : !selection.results.empty() ? selection.results.front()
                                       : context.job.catalog.edit().name("time");
   title = chosen != nullptr ? chosen->title() : name.text();
-  is_inclusive = name.text().find("inclusive") != std::string_view::npos;
+  is_inclusive = is_inclusive_name(name.text());
   is_seconds = name.text() == "time" || name.text().ends_with("#time");
   if (title == "sum#time") title = "time";
 
@@ -61,8 +52,12 @@ void Metric::learn_from(Record globals) {
   const Value compared = baseline ? global_of({{}, globals}, "metric") : Value();
   if (!compared) return;
   title = to_string(compared);
-  is_inclusive = title.find("inclusive") != std::string::npos;
+  is_inclusive = is_inclusive_name(title);
   is_seconds = title == "time";
+}
+
+void Metric::reject_as_absent() const {
+  throw Error(fmt::format("no record has a number for {}; SELECT the value to show", title));
 }
 
 FormatNeeds call_tree_needs(const FormatArguments& /*arguments*/) {
@@ -81,14 +76,15 @@ CallTree::CallTree(const FormatContext& context, const Result& result)
     : metric(context), frames(1) {
   Hierarchy::Route route = route_by_path(hierarchy_, context.job.catalog);
   metric.learn_from(result.globals);
-  NumberReader values(metric.name);
-  NumberReader baseline_values(metric.baseline);
+  Lookup values(metric.name);
+  Lookup baseline_values(metric.baseline);
   bool has_values = false;
   std::size_t negative = 0;
   for (const std::uint32_t position : result.order) {
     const Record record = result.records[position];
-    const Value value = values.of(record);
-    const Value baseline = has_baseline() ? baseline_values.of(record) : Value();
+    const Value value = ValuePlace(values, *record.shape).number_in(record);
+    const Value baseline =
+        has_baseline() ? ValuePlace(baseline_values, *record.shape).number_in(record) : Value();
     if (!value && !baseline) continue;
     has_values = true;
     const std::uint32_t frame = route.follow(record);
@@ -96,9 +92,7 @@ CallTree::CallTree(const FormatContext& context, const Result& result)
     if (value) frames[frame].self += value.real();
     if (baseline) frames[frame].baseline_self += baseline.real();
   }
-  if (!has_values && !result.records.empty())
-    throw Error(
-        fmt::format("no record has a number for {}; SELECT the value to show", metric.title));
+  if (!has_values && !result.records.empty()) metric.reject_as_absent();
   for (std::uint32_t frame = 0; frame < frames.size(); ++frame) {
     if (frame > 0) frames[parent(frame)].children.push_back(frame);
     negative += static_cast<int>(frames[frame].self < 0);

@@ -9,25 +9,6 @@
 
 namespace caliq {
 
-/// The number under one name in each record, whether it is immediate or in a node.
-class NumberReader {
- public:
-  explicit NumberReader(Name name) : lookup_(name) {}
-
-  /// No value if the record has no finite number there.
-  Value of(Record record);
-
- private:
-  struct Place {
-    bool is_known = false;
-    std::size_t slot = Lookup::no_slot;
-    Value constant;
-  };
-
-  Lookup lookup_;
-  IdTable<Place> places_;
-};
-
 /// Finds the fields of shapes but for the nodes of their paths, whose depth then costs nothing.
 class FieldsBesidePath {
  public:
@@ -47,6 +28,9 @@ struct Metric {
 
   /// A comparison's rows have `old` and `new`, and its globals say what those are of.
   void learn_from(Record globals);
+
+  /// For records of which none has it.
+  [[noreturn]] void reject_as_absent() const;
 
   Name name;
   Name baseline;  ///< set for a comparison

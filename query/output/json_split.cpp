@@ -7,6 +7,7 @@
 #include "query/output/hierarchy.hpp"
 #include "query/output/json_text.hpp"
 #include "query/output/survey.hpp"
+#include "query/output/value_place.hpp"
 
 namespace caliq {
 namespace {
@@ -16,21 +17,20 @@ class JsonSplitFormatter final : public Formatter {
  public:
   explicit JsonSplitFormatter(const FormatContext& context) : context_(context) {}
 
-  void prepare(const Result& result) override {
-    result_ = result;
-    choose_columns();
+  void survey(std::span<const Record> records, std::uint64_t /*first_position*/) override {
+    for (const Attribute* attribute : attributes_in(shapes_in(records)))
+      attributes_.try_emplace(attribute->name.text(), attribute);
   }
 
-  void finish(Record globals) override {
-    out_.append("{\n  \"data\": [");
-    std::string_view separator = "\n    [ ";
-    for (const std::uint32_t position : result_.order) {
-      out_.append(std::exchange(separator, ",\n    [ "));
-      write_row(result_.records[position]);
-      out_.append(" ]");
-      if (out_.size() > (std::size_t{256} << 10)) flush();
-    }
+  void prepare(const Result& result) override {
+    survey(result.records, 0);
+    choose_columns();
+    context_.output.write("{\n  \"data\": [");
+  }
 
+  std::unique_ptr<Printer> printer() override { return std::make_unique<RowPrinter>(*this); }
+
+  void finish(Record globals) override {
     JsonMembers members;
     members.add("data", "");
     std::vector<std::string> titles;
@@ -45,10 +45,8 @@ class JsonSplitFormatter final : public Formatter {
     members.add("nodes", nodes());
     for (const auto& [name, text] : globals_as_text(globals)) members.add(name, json_string(text));
     const std::string rest = members.join(",\n  ");
-    out_.append("\n  ]");
-    out_.append(std::string_view(rest).substr(rest.find(',')));
-    out_.append("\n}\n");
-    flush();
+    context_.output.write(
+        fmt::format("\n  ]{}\n}}\n", std::string_view(rest).substr(rest.find(','))));
   }
 
  private:
@@ -56,7 +54,77 @@ class JsonSplitFormatter final : public Formatter {
     Name title;
     std::vector<const Attribute*> attributes;
     std::unique_ptr<Hierarchy::Route> route;  ///< null for a column of values
-    Lookup lookup;
+  };
+
+  /// Nodes are numbered in order, and then the rows are spelled side by side.
+  class RowPrinter final : public Printer {
+   public:
+    explicit RowPrinter(JsonSplitFormatter& owner) : owner_(owner) {
+      for (const SplitColumn& column : owner.columns_) {
+        lookups_.emplace_back(column.attributes.front()->name);
+        if (column.route) routes_.push_back(column.route.get());
+      }
+    }
+
+    void print(const Slice& slice, Turn& turn) override {
+      if (slice.records.empty()) return;
+      labels_.clear();
+      turn.in_order(Gate::define, [&] {
+        for (const Record record : slice.records) {
+          for (Hierarchy::Route* route : routes_) labels_.push_back(route->follow(record));
+        }
+      });
+      out_.clear();
+      next_label_ = 0;
+      for (const Record record : slice.records) write_row(record);
+      turn.in_order(Gate::commit, [&] {
+        owner_.context_.output.write(
+            out_.view().substr(std::exchange(owner_.has_rows_, true) ? 0 : 1));
+      });
+    }
+
+   private:
+    /// With a comma before it.
+    void write_row(Record record) {
+      out_.append(",\n    [ ");
+      const std::span<const ValuePlace> places = places_in(*record.shape);
+      for (std::size_t column = 0; column < places.size(); ++column) {
+        if (column > 0) out_.append(", ");
+        const Value value =
+            owner_.columns_[column].route ? next_node_index() : places[column].in(record);
+        if (!value) {
+          out_.append("null");
+        } else {
+          is_number(value.type) ? append_json_value(out_, value) : append_json_quoted(out_, value);
+        }
+      }
+      out_.append(" ]");
+    }
+
+    Value next_node_index() {
+      const std::uint32_t label = labels_[next_label_++];
+      return label != 0 ? Value::of(std::uint64_t{label - 1}) : Value();
+    }
+
+    std::span<const ValuePlace> places_in(const Shape& shape) {
+      ValuePlace*& places = places_[shape.id];
+      if (places == nullptr) {
+        places = arena_.filled(lookups_.size(), ValuePlace());
+        for (std::size_t column = 0; column < lookups_.size(); ++column) {
+          if (!owner_.columns_[column].route) places[column] = {lookups_[column], shape};
+        }
+      }
+      return {places, lookups_.size()};
+    }
+
+    JsonSplitFormatter& owner_;
+    std::vector<Lookup> lookups_;
+    std::vector<Hierarchy::Route*> routes_;
+    Arena arena_;
+    IdTable<ValuePlace*> places_;  ///< by shape
+    std::vector<std::uint32_t> labels_;
+    std::size_t next_label_ = 0;
+    Buffer out_;
   };
 
   void add_column(std::string_view title, std::vector<const Attribute*> attributes, bool is_value) {
@@ -69,28 +137,22 @@ class JsonSplitFormatter final : public Formatter {
       const auto is_it = [&](const Attribute* own) { return own->name == attribute.name; };
       return std::any_of(attributes.begin(), attributes.end(), is_it) ? kind : Name();
     };
-    Lookup lookup(attributes.front()->name);
     columns_.push_back(
         {kind, std::move(attributes),
-         is_value ? nullptr : std::make_unique<Hierarchy::Route>(hierarchy_, kind_of, to_string),
-         std::move(lookup)});
+         is_value ? nullptr : std::make_unique<Hierarchy::Route>(hierarchy_, kind_of, to_string)});
   }
 
   /// By name, with the path last. What was asked for by name has a column even if no row has it.
   void choose_columns() {
     const Selection& selection = context_.selection;
-    std::map<std::string_view, const Attribute*> attributes;
-    for (const Attribute* attribute : attributes_in(shapes_in(result_.records))) {
-      attributes.try_emplace(attribute->name.text(), attribute);
-    }
     for (const Attribute* attribute : context_.job.catalog.edit().attributes()) {
       if (selection.find(*attribute) != nullptr ||
           (selection.path() != nullptr && attribute->is(property::nested))) {
-        attributes.try_emplace(attribute->name.text(), attribute);
+        attributes_.try_emplace(attribute->name.text(), attribute);
       }
     }
     std::vector<const Attribute*> nested;
-    for (const auto& [name, attribute] : attributes) {
+    for (const auto& [name, attribute] : attributes_) {
       const Shown* item = selection.find(*attribute);
       const bool is_shown = item != nullptr || selection.shows_unasked(*attribute);
       if (attribute->is(property::nested)) {
@@ -106,30 +168,6 @@ class JsonSplitFormatter final : public Formatter {
     });
     if (!nested.empty())
       add_column(selection.path() != nullptr ? selection.path()->title() : "path", nested, false);
-  }
-
-  void write_row(Record record) {
-    for (SplitColumn& column : columns_) {
-      if (&column != &columns_.front()) out_.append(", ");
-      const Value value =
-          column.route ? node_index(column.route->follow(record)) : value_of(column, record);
-      if (!value) {
-        out_.append("null");
-      } else {
-        is_number(value.type) ? append_json_value(out_, value) : append_json_quoted(out_, value);
-      }
-    }
-  }
-
-  static Value node_index(std::uint32_t label) {
-    return label != 0 ? Value::of(std::uint64_t{label - 1}) : Value();
-  }
-
-  static Value value_of(SplitColumn& column, Record record) {
-    if (const std::size_t slot = column.lookup.slot(*record.shape); slot != Lookup::no_slot)
-      return record.value(slot);
-    const Node* node = column.lookup.node(*record.shape, nullptr);
-    return node != nullptr ? node->value : Value();
   }
 
   static std::string description(const SplitColumn& column) {
@@ -155,16 +193,11 @@ class JsonSplitFormatter final : public Formatter {
     return text + " ]";
   }
 
-  void flush() {
-    context_.output.write(out_.view());
-    out_.clear();
-  }
-
   const FormatContext context_;
-  Result result_;
+  std::map<std::string_view, const Attribute*> attributes_;
   Hierarchy hierarchy_;
   std::vector<SplitColumn> columns_;
-  Buffer out_;
+  bool has_rows_ = false;
 };
 
 }  // namespace
@@ -174,7 +207,7 @@ const Format json_split_format{
     {},
     "",
     "rows, columns and a list of nodes, as Hatchet reads them",
-    [](const FormatArguments&) { return FormatNeeds{.whole_result = true, .globals = true}; },
+    [](const FormatArguments&) { return FormatNeeds{.globals = true, .surveys = true}; },
     make_formatter<JsonSplitFormatter>};
 
 }  // namespace caliq

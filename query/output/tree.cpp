@@ -10,6 +10,8 @@
 #include "query/output/hierarchy.hpp"
 #include "query/output/survey.hpp"
 #include "query/output/terminal.hpp"
+#include "query/output/value_place.hpp"
+#include "query/usual_names.hpp"
 
 namespace caliq {
 namespace {
@@ -155,14 +157,14 @@ class TreeFormatter final : public Formatter {
     std::size_t column = 0;
     while (column < grid_.column_count() && !adds_up(grid_.name(column).text())) ++column;
     if (column == grid_.column_count()) return 0;
-    const std::string_view name = grid_.name(column).text();
-    const bool is_inclusive =
-        name.find("inclusive") != std::string_view::npos || name.starts_with("iscale#");
-    NumberReader values(grid_.name(column));
+    const bool is_inclusive = is_inclusive_name(grid_.name(column).text());
+    Lookup values(grid_.name(column));
     for (std::size_t index = branches_.size(); index-- > 0;) {
       Branch& branch = branches_[index];
       for (const std::uint32_t position : branch.records) {
-        if (const Value value = values.of(records_[position])) branch.own += value.real();
+        const Record record = records_[position];
+        if (const Value value = ValuePlace(values, *record.shape).number_in(record))
+          branch.own += value.real();
       }
       branch.own = std::max(0.0, branch.own - (is_inclusive && index > 0 ? branch.total : 0));
       branch.total += branch.own;

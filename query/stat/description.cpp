@@ -13,11 +13,10 @@
 #include "query/output/display.hpp"
 #include "query/run_globals.hpp"
 #include "query/stages/exclusive_time.hpp"
+#include "query/usual_names.hpp"
 
 namespace caliq {
 namespace {
-
-constexpr std::array thread_names{"thread.id", "thread", "pthread.id", "omp.thread.id", "tid"};
 
 /// Left-aligned columns; a row may leave out the last ones.
 std::string aligned(const std::vector<std::vector<std::string>>& rows) {
@@ -68,7 +67,8 @@ class Description {
  public:
   explicit Description(Catalog& catalog)
       : time_(catalog), rank_(time_.rank), paths_(catalog, is_of_path) {
-    for (const char* name : thread_names) thread_lookups_.emplace_back(catalog.edit().name(name));
+    for (const std::string_view name : thread_id_names)
+      thread_lookups_.emplace_back(catalog.edit().name(name));
   }
 
   void add(Batch& batch) {

@@ -10,7 +10,7 @@
 #include "query/output/formats.hpp"
 #include "query/output/json_text.hpp"
 #include "query/output/markup.hpp"
-#include "query/output/report/run_summary.hpp"
+#include "query/output/report/summarizer.hpp"
 #include "query/output/serial_printer.hpp"
 
 namespace caliq {
@@ -27,26 +27,6 @@ std::string for_script_element(std::string_view json) {
   return result;
 }
 
-/// The first of several names that a record has a number for.
-class FirstNumber {
- public:
-  FirstNumber(Catalog& catalog, std::initializer_list<std::string_view> names) {
-    for (const std::string_view name : names) readers_.emplace_back(catalog.edit().name(name));
-  }
-
-  Value of(Record record) {
-    std::optional<std::size_t>& chosen = chosen_[record.shape->id];
-    if (!chosen) {
-      for (chosen = 0; *chosen < readers_.size() && !readers_[*chosen].of(record);) ++*chosen;
-    }
-    return *chosen < readers_.size() ? readers_[*chosen].of(record) : Value();
-  }
-
- private:
-  std::vector<NumberReader> readers_;
-  IdTable<std::optional<std::size_t>> chosen_;
-};
-
 class HtmlFormatter final : public Formatter {
  public:
   explicit HtmlFormatter(const FormatContext& context)
@@ -54,20 +34,19 @@ class HtmlFormatter final : public Formatter {
         catalog_(context.job.catalog),
         metric_(context),
         route_(route_by_path(paths_, catalog_)),
-        values_(metric_.name) {}
+        summarizer_(catalog_, metric_, paths_) {}
 
   std::unique_ptr<Printer> printer() override {
     return make_serial_printer([this](Record record) { add(record); },
-                               [this](const Run& run) { end_run(run); });
+                               [this](const Run& run) { summarizer_.end_run(run); });
   }
 
   void finish(Record globals) override {
-    if (!current_.sums.empty()) end_run({{}, globals});
+    runs_ = summarizer_.finish(globals);
     const auto has_values = [](const RunSummary& run) { return !run.sums.empty(); };
     metric_.learn_from(globals);
     if (has_records_ && !metric_.baseline && std::none_of(runs_.begin(), runs_.end(), has_values))
-      throw Error(
-          fmt::format("no record has a number for {}; SELECT the value to show", metric_.title));
+      metric_.reject_as_absent();
     const std::string title =
         context_.arguments.has("title") ? context_.arguments.text("title") : "Performance report";
     const std::string styles = fmt::format("{}{}", web::flame_css, web::report_css);
@@ -80,39 +59,9 @@ class HtmlFormatter final : public Formatter {
   }
 
  private:
-  /// The outermost loop of a shape that counts its iterations.
-  struct Loop {
-    std::string name;
-    std::shared_ptr<NumberReader> number = nullptr;
-  };
-
   void add(Record record) {
     has_records_ = true;
-    if (metric_.baseline) return add_comparison(record);
-    if (add_block(record)) return;
-    const Value value = values_.of(record);
-    if (!value) return;
-    const std::uint32_t path = route_.follow(record);
-    const Value rank_value = ranks_.of(record);
-    const auto rank = rank_value
-                          ? static_cast<std::int64_t>(std::clamp(rank_value.real(), 0.0, 1e15))
-                          : RunSummary::no_rank;
-    const auto [entry, is_new] = current_.sums.try_emplace({rank, path});
-    if (is_new && rank_value) current_.ranks.insert(rank);
-    entry->second.value += value.real();
-    if (const Value visits = visits_.of(record)) entry->second.visits += visits.real();
-    if (const Value low = lows_.of(record); low && metric_.is_seconds) {
-      if (const Value high = highs_.of(record)) current_.extremes[path] = {low.real(), high.real()};
-    }
-    if (const Loop& loop = loop_of(*record.shape); loop.number && !metric_.is_inclusive) {
-      const Value number = loop.number->of(record);
-      if (number && (number != last_number_ || loop.number.get() != last_loop_)) {
-        iteration_sum_ = &current_.iterations[loop.name][number.real()];
-        last_number_ = number;
-        last_loop_ = loop.number.get();
-      }
-      if (number) *iteration_sum_ += value.real();
-    }
+    metric_.baseline ? add_comparison(record) : summarizer_.add(record);
   }
 
   void add_comparison(Record record) {
@@ -125,43 +74,6 @@ class HtmlFormatter final : public Formatter {
       row.add(field.attribute->name.text(), value.view());
     }
     comparison_ += (comparison_.empty() ? "{" : ",\n{") + row.join(",") + '}';
-  }
-
-  /// A time series has a record for each block of iterations, beside the profile.
-  bool add_block(Record record) {
-    const Value first = block_starts_.of(record);
-    const Value count = first ? block_sizes_.of(record) : Value();
-    const Value seconds = count ? block_seconds_.of(record) : Value();
-    if (!seconds || !metric_.is_seconds) return false;
-    const std::string& loop = paths_.labels()[route_.follow(record)].text;
-    if (count.real() > 0) current_.iterations[loop][first.real()] = seconds.real() / count.real();
-    return true;
-  }
-
-  const Loop& loop_of(const Shape& shape) {
-    std::optional<Loop>& loop = loops_[shape.id];
-    if (loop) return *loop;
-    constexpr std::string_view prefix = "iteration#";
-    loop = Loop();
-    for (const Field& field : fields_.of(shape)) {
-      const Name name = field.attribute->name;
-      if (!name.text().starts_with(prefix) && name.text() != "iteration") continue;
-      auto& reader = iteration_readers_[name.cell];
-      if (!reader) reader = std::make_shared<NumberReader>(name);
-      loop = {std::string(name.text().substr(name.text().find('#') + 1)), reader};
-    }
-    return *loop;
-  }
-
-  void end_run(const Run& run) {
-    current_.run = run;
-    if (!runs_.empty() && runs_.back().continues_in(current_)) {
-      runs_.back().absorb(current_);
-    } else {
-      runs_.push_back(std::move(current_));
-    }
-    current_ = {};
-    last_loop_ = nullptr;
   }
 
   [[nodiscard]] std::string data() const {
@@ -187,29 +99,11 @@ class HtmlFormatter final : public Formatter {
   Metric metric_;
   Hierarchy paths_;
   Hierarchy::Route route_;
-  NumberReader values_;
   FieldsBesidePath fields_{catalog_};
-  FirstNumber ranks_{catalog_, {"mpi.rank"}};
-  FirstNumber visits_{catalog_,
-                      {"region.count", "sum#region.count", "sum#sum#rc.count", "sum#rc.count",
-                       "sum#sum#region.count"}};
-  FirstNumber lows_{catalog_, {"min#inclusive#sum#time.duration"}};
-  FirstNumber highs_{catalog_, {"max#inclusive#sum#time.duration"}};
-  FirstNumber block_starts_{catalog_, {"block"}};
-  FirstNumber block_sizes_{catalog_, {"max#sum#loop.iterations"}};
-  FirstNumber block_seconds_{
-      catalog_,
-      {"max#sum#time.duration", "max#scale#time.duration.ns", "max#scale#sum#time.duration.ns"}};
-  IdTable<std::optional<Loop>> loops_;
-  std::map<Cell, std::shared_ptr<NumberReader>> iteration_readers_;
-
+  Summarizer summarizer_;
   bool has_records_ = false;
   std::string comparison_;  ///< its rows, as JSON
   std::vector<RunSummary> runs_;
-  RunSummary current_;
-  const NumberReader* last_loop_ = nullptr;
-  Value last_number_;
-  double* iteration_sum_ = nullptr;  ///< of that loop and number
 };
 
 }  // namespace

@@ -2,16 +2,15 @@
 
 #include <algorithm>
 
+#include "query/usual_names.hpp"
+
 namespace caliq {
 namespace {
 
 using Names = std::initializer_list<std::string_view>;
 
-ValuePlace place_of(const Field& field) {
-  return {field.slot, field.is_immediate() ? Value() : field.levels.back()->value};
-}
-
-const Field* first_of(const std::vector<Field>& fields, Names names) {
+template <class List = Names>
+const Field* first_of(const std::vector<Field>& fields, const List& names) {
   for (const std::string_view name : names) {
     for (const Field& field : fields) {
       if (field.attribute->name.text() == name) return &field;
@@ -20,15 +19,16 @@ const Field* first_of(const std::vector<Field>& fields, Names names) {
   return nullptr;
 }
 
-ValuePlace place_of(const std::vector<Field>& fields, Names names) {
+template <class List = Names>
+ValuePlace place_of(const std::vector<Field>& fields, const List& names) {
   const Field* field = first_of(fields, names);
-  return field != nullptr ? place_of(*field) : ValuePlace();
+  return field != nullptr ? ValuePlace(*field) : ValuePlace();
 }
 
 ClockPlace clock_of(const std::vector<Field>& fields, Names names) {
   const Field* field = first_of(fields, names);
   if (field == nullptr || !is_number(field->attribute->type)) return {};
-  return {place_of(*field), field->attribute->name.text() == "time.offset" ? 1000 : 1};
+  return {ValuePlace(*field), field->attribute->name.text() == "time.offset" ? 1000 : 1};
 }
 
 bool is_counter(const Attribute& attribute) {
@@ -37,26 +37,17 @@ bool is_counter(const Attribute& attribute) {
   const Names others{"time.", "event.",   "iteration#", "async.", "region.count", "mpi.",
                      "cali.", "pthread.", "omp.thread", "cupti.", "rocm.",        "loop."};
   return is_number(attribute.type) && !attribute.is(property::hidden | property::nested) &&
-         name != "time" && name != "pid" && name != "tid" &&
+         name != "time" && name != "pid" &&
+         std::count(thread_id_names.begin(), thread_id_names.end(), name) == 0 &&
          std::none_of(others.begin(), others.end(), starts);
 }
 
 }  // namespace
 
-std::int64_t ClockPlace::nanoseconds_in(Record record) const {
-  constexpr std::int64_t most = std::int64_t{1} << 61;
-  const Value value = in(record);
-  if (value.type != Type::real)
-    return static_cast<std::int64_t>(
-        std::clamp<__int128_t>(value.integer() * nanoseconds_per_unit, 0, most));
-  const double nanoseconds = value.real() * static_cast<double>(nanoseconds_per_unit);
-  return nanoseconds > 0 ? static_cast<std::int64_t>(std::min(nanoseconds + 0.5, 0x1p61)) : 0;
-}
-
 RecordLayout::RecordLayout(const std::vector<Field>& fields) {
   rank = place_of(fields, {"mpi.rank"});
   pid = place_of(fields, {"pid"});
-  tid = place_of(fields, {"omp.thread.id", "cali.thread_id", "pthread.id", "tid"});
+  tid = place_of(fields, thread_id_names);
   process_name = place_of(fields, {"process.name"});
   thread_name = place_of(fields, {"thread.name"});
   component = place_of(fields, {"component"});
@@ -66,7 +57,7 @@ RecordLayout::RecordLayout(const std::vector<Field>& fields) {
     if (text.starts_with("event.begin#") || text.starts_with("event.end#")) {
       begins = text.starts_with("event.begin#");
       attribute = text.substr(text.find('#') + 1);
-      name = place_of(field);
+      name = ValuePlace(field);
       const Field* subject = first_of(fields, {attribute});
       is_outside_path = subject != nullptr && !subject->attribute->is(property::nested);
     } else if (field.is_immediate() && is_counter(*field.attribute)) {

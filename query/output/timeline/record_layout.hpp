@@ -1,32 +1,26 @@
 #pragma once
 
-#include <string>
+#include <algorithm>
 #include <vector>
 
-#include "query/fields.hpp"
+#include "query/output/value_place.hpp"
 
 namespace caliq {
-
-/// Where a record has a value: in one of its columns, in its nodes, or nowhere.
-struct ValuePlace {
-  std::size_t slot = Lookup::no_slot;
-  Value constant = {};
-
-  explicit operator bool() const { return slot != Lookup::no_slot || constant; }
-  [[nodiscard]] Value in(Record record) const {
-    return slot != Lookup::no_slot ? record.value(slot) : constant;
-  }
-  [[nodiscard]] std::string text_in(Record record) const {
-    return *this ? to_string(in(record)) : "";
-  }
-};
 
 /// A place that holds a time.
 struct ClockPlace : ValuePlace {
   std::int64_t nanoseconds_per_unit = 1;
 
   /// Within 0 and 2^61, so that sums of a few do not overflow.
-  [[nodiscard]] std::int64_t nanoseconds_in(Record record) const;
+  [[nodiscard]] std::int64_t nanoseconds_in(Record record) const {
+    constexpr std::int64_t most = std::int64_t{1} << 61;
+    const Value value = in(record);
+    if (value.type != Type::real)
+      return static_cast<std::int64_t>(
+          std::clamp<__int128_t>(value.integer() * nanoseconds_per_unit, 0, most));
+    const double nanoseconds = value.real() * static_cast<double>(nanoseconds_per_unit);
+    return nanoseconds > 0 ? static_cast<std::int64_t>(std::min(nanoseconds + 0.5, 0x1p61)) : 0;
+  }
 };
 
 /// What the records of one shape mean for a timeline.

@@ -50,6 +50,7 @@ class TraceFormatter final : public Formatter {
     std::vector<std::uint32_t> counters = {};
     Thread* thread = nullptr;  ///< of the last record, and these said who that was:
     std::array<Cell, 4> identity = {};
+    bool has_lasting_identity = true;
   };
 
   Known& known_of(Record record) {
@@ -60,6 +61,9 @@ class TraceFormatter final : public Formatter {
     known->name = word(known->layout.name.text_in(record));
     for (const RecordLayout::Counter& counter : known->layout.counters)
       known->counters.push_back(word(counter.name.text()));
+    // The cell of an immediate text is an address, which the next batch uses again.
+    for (const ValuePlace& id : {known->layout.rank, known->layout.pid, known->layout.tid})
+      known->has_lasting_identity &= !id.is_immediate() || !is_text(id.type());
     return *known;
   }
 
@@ -73,7 +77,7 @@ class TraceFormatter final : public Formatter {
     const std::int64_t duration = layout.duration ? layout.duration.nanoseconds_in(record) : 0;
     const std::int64_t start = std::max<std::int64_t>(time - duration, 0);
     const std::uint32_t name =
-        layout.name.slot != Lookup::no_slot ? word(layout.name.text_in(record)) : known.name;
+        layout.name.is_immediate() ? word(layout.name.text_in(record)) : known.name;
 
     if (layout.role == Role::snapshot) {
       thread.visits.add(
@@ -117,10 +121,7 @@ class TraceFormatter final : public Formatter {
     const RecordLayout& layout = known.layout;
     const std::array<Cell, 4> identity{run_number_, layout.rank.in(record).cell,
                                        layout.pid.in(record).cell, layout.tid.in(record).cell};
-    // The cell of an immediate text is an address, which the next batch uses again.
-    const bool is_comparable =
-        layout.tid.slot == Lookup::no_slot || !is_text(layout.tid.in(record).type);
-    if (is_comparable &&
+    if (known.has_lasting_identity &&
         std::equal(identity.begin(), identity.end(), known.identity.begin(), std::equal_to()))
       return *known.thread;
     Timeline::Identity who{layout.rank.text_in(record),         layout.pid.text_in(record),
