@@ -126,7 +126,8 @@ Dictionary::Effect Dictionary::store(Catalog::Editor& editor, std::uint64_t id, 
 
 void Dictionary::wait(const NodeLine& line, bool is_early) {
   waiting_.try_emplace(
-      line.id, Waiting{line.attribute, line.parent, unescape(line.data), place_.line, is_early});
+      line.id, Waiting{line.attribute, line.parent, std::string(unescape(line.data, scratch_)),
+                       place_.line, is_early});
 }
 
 /// Null if the node depends on one that is not yet known.
@@ -143,7 +144,7 @@ SiftedNode Dictionary::make_node(Catalog::Editor& editor, const NodeLine& node,
       const Value value = is_text(attribute->type) ? Value() : parse_value(*attribute, data);
       return sieve_.add(editor, parent, *attribute, value, data);
     };
-    return node.is_escaped ? make(unescape(node.data)) : make(node.data);
+    return make(node.is_escaped ? unescape(node.data, scratch_) : node.data);
   } catch (const Error& error) {
     throw error.at(location(line));
   }

@@ -150,6 +150,7 @@ class Dictionary {
   Place place_;
   std::uint64_t last_record_line_ = 0;  ///< or an earlier line, with no waiting node between
   std::vector<const Node*>* definitions_ = nullptr;
+  Buffer scratch_;
   SiftedRefs refs_;
   std::vector<const Attribute*> columns_;
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <caliq/error.hpp>
 #include <cstring>
 
@@ -115,10 +116,20 @@ class LineParser {
   void data() {
     const char* begin = at_;
     const char* literal_end = at_;  // a CR before this is escaped, so it is not a line ending
-    while (*(at_ = find_first<',', '\\', '\n'>(at_)) == '\\') {
+    // The names of templates have an escape every few bytes, so one mask serves for several.
+    const char* block = at_;
+    for (std::uint32_t mask = byte_mask<',', '\\', '\n'>(block);;) {
+      while (mask == 0) {
+        block = std::max(block + mask_width, literal_end);
+        mask = byte_mask<',', '\\', '\n'>(block);
+      }
+      const int place = std::countr_zero(mask);
+      at_ = block + place;
+      if (*at_ != '\\') break;
       if (at_[1] == '\n') throw Error("the line ends with a backslash");
       line_.node.is_escaped = true;
-      literal_end = at_ += 2;
+      literal_end = at_ + 2;
+      mask &= ~(3U << place);
     }
     const char* end = at_;
     if (*end == '\n' && end > literal_end && end[-1] == '\r') --end;
@@ -183,16 +194,19 @@ void Line::parse(const char* begin) {
   LineParser(begin, *this).parse();
 }
 
-std::string unescape(std::string_view text) {
-  std::string result;
-  result.reserve(text.size());
-  for (std::size_t at = 0;;) {
-    const std::size_t backslash = text.find('\\', at);
-    result.append(text.substr(at, backslash - at));
-    if (backslash == std::string_view::npos) return result;
-    result.push_back(unescaped(text[backslash + 1]));
-    at = backslash + 2;
+std::string_view unescape(std::string_view text, Buffer& scratch) {
+  char* const begin = scratch.room(text.size() + mask_width);
+  char* out = begin;
+  for (const char *at = text.data(), *end = at + text.size(); at < end;) {
+    std::memcpy(out, at, mask_width);
+    const auto plain = std::min<std::ptrdiff_t>(std::countr_zero(byte_mask<'\\'>(at)), end - at);
+    out += plain;
+    at += plain;
+    if (at == end || *at != '\\') continue;
+    *out++ = unescaped(at[1]);
+    at += 2;
   }
+  return {begin, out};
 }
 
 std::vector<std::string> split_values(std::string_view data) {

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "format/support/buffer.hpp"
+
 namespace caliq::text {
 
 inline constexpr std::uint64_t no_id = ~std::uint64_t{0};
@@ -43,7 +45,8 @@ struct Line {
   std::string last_attributes_text_;
 };
 
-std::string unescape(std::string_view text);
+/// Of text in a line. The result lies in `scratch`.
+std::string_view unescape(std::string_view text, Buffer& scratch);
 
 /// The values in a `data` list, unescaped.
 std::vector<std::string> split_values(std::string_view data);

@@ -1,9 +1,11 @@
 // Any bytes are either refused with an Error or read alike at every chunk size, and what was read
 // survives being written.
 
+#include <algorithm>
 #include <caliq/error.hpp>
 
 #include "format/compact/framing.hpp"
+#include "format/text/run_tracker.hpp"
 #include "format/text/text_reader.hpp"
 #include "test/support/answer.hpp"
 #include "test/support/property.hpp"
@@ -21,6 +23,30 @@ std::string content_of(const std::string& text, std::size_t chunk_bytes) {
   }
 }
 
+/// For each record without a cluster of its own, the one that it inherits.
+std::string clusters_of(const std::string& text, std::size_t chunk_bytes) {
+  Catalog catalog;
+  ReadRequest request;
+  request.all_columns = true;
+  request.inherited.push_back(catalog.edit().name("cluster"));
+  const auto has_cluster = [](const std::vector<Entry>& entries) {
+    return std::any_of(entries.begin(), entries.end(), [](const Entry& entry) {
+      return entry.attribute.name == "cluster" || entry.attribute.alias == "cluster";
+    });
+  };
+  std::string clusters;
+  for_each_record(
+      open_text_reader({"in", open_bytes(memory_input("in", text)), catalog, request}, chunk_bytes),
+      catalog, request,
+      [&](const PlainRecord& record, const PlainRecord& inherited) {
+        if (!has_cluster(record.values) &&
+            std::none_of(record.refs.begin(), record.refs.end(), has_cluster))
+          clusters += describe(inherited);
+      },
+      [](const PlainRecord&) {});
+  return clusters;
+}
+
 /// Enough that those after them become drafts, and with no id that a short input is likely to use.
 const std::string& unnamed_nodes() {
   static const std::string lines = [] {
@@ -36,8 +62,14 @@ void check(const std::string& text) {
   // Those go on to the compact reader, which has a fuzzer of its own.
   if (compact::looks_compact(text) || text.find(compact::magic) != std::string::npos) return;
   const std::string content = content_of(text, text_chunk_bytes);
-  require_same(content_of(text, 16 + text.size() % 200), content, "in small chunks");
+  const std::size_t small = 16 + text.size() % 200;
+  require_same(content_of(text, small), content, "in small chunks");
   if (content == refused) return;
+  try {
+    require_same(clusters_of(text, small), clusters_of(text, text_chunk_bytes), "when read ahead");
+  } catch (const caliq::text::MissedGlobal&) {
+    // Only a wrong answer is a fault.
+  }
 
   // The second time, the file's scan is modelled on the first.
   const std::string query = "select *,cluster format expand";

@@ -133,6 +133,26 @@ TEST(Contexts, ATableShowsTheEndsOfADeepPath) {
       2);
 }
 
+/// In one batch, far more keys than it looks up, and each of them twice.
+TEST(Contexts, GroupsThatSeldomRepeatAreStillMerged) {
+  constexpr int keys = 15'000;
+  std::string text =
+      "__rec=node,id=20,attr=10,data=1,parent=1\n__rec=node,id=21,attr=8,data=k,parent=20\n"
+      "__rec=node,id=22,attr=8,data=x,parent=20\n";
+  std::string expected;
+  for (int x = 0; x < 2 * keys; ++x) {
+    const std::string key = std::to_string(x * 7 % keys);
+    text += "__rec=ctx,attr=21=22,data=" + key + '=' + std::to_string(x) + '\n';
+    if (x >= keys) continue;
+    expected += key + ",2,2,1," + std::to_string(x) + ',' + std::to_string(x + keys / 2) + "\r\n";
+  }
+  const std::string query =
+      "select k,count() as a,count_distinct(x) as b,count_distinct(k) as c,any(x) as d,"
+      "median(x) as e format csv";
+  for (const std::string& file : {text, answer("format compact", {text})})
+    require_same(answer(query, {file}, 2), "k,a,b,c,d,e\r\n" + expected);
+}
+
 /// A name is on the records of the first run, and a global of the second.
 TEST(Contexts, AGlobalIsFoundAheadThoughAnEarlierRunHadItsName) {
   std::string text =
