@@ -61,7 +61,9 @@ void roll_up(const AggregationPlan& plan, Groups& groups, std::vector<std::uint3
   }
   order.resize(groups.size());
   std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](auto a, auto b) { return places[a] < places[b]; });
+  // A merge sort, which is quick on what is nearly in order.
+  std::stable_sort(order.begin(), order.end(),
+                   [&](auto a, auto b) { return places[a] < places[b]; });
 }
 
 double total_of(const Accumulator& measure, StateKind kind, std::uint32_t count) {

@@ -20,7 +20,7 @@ void visit_numbers(Column column, const Visit& visit) {
   }
 }
 
-/// An accumulator with a `State` for each group, which starts empty and has:
+/// An accumulator with a `State` for each group, which is trivially copyable, starts empty and has:
 ///
 ///   add(operands, begin, end)   takes in some records of a segment
 ///   merge(other)                takes in another state
