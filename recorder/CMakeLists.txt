@@ -9,6 +9,7 @@ add_library(caliq_recorder OBJECT
   api/variants.cpp
   channel.cpp
   channel_settings.cpp
+  collect/contexts.cpp
   collect/cursor.cpp
   collect/filter.cpp
   collect/loop_series.cpp

@@ -7,12 +7,24 @@
 namespace caliq::recorder {
 namespace {
 
-void put(Op op, cali_id_t attribute, cali_variant_t value) {
+[[gnu::noinline]] void put_slowly(Op op, cali_id_t attribute, cali_variant_t value) {
   guarded([&] {
     Thread& thread = this_thread();
     const Key& key = key_of(attribute);
     thread.put(op, key, to_value(thread, key, value));
   });
+}
+
+[[gnu::always_inline]] inline void put(Op op, cali_id_t attribute, cali_variant_t variant) {
+  Thread* thread = current_thread;
+  const Key* key = Registry::find(attribute);
+  const Value value{type_of(cali_variant_get_type(variant)), variant.value.v_uint};
+  if (thread != nullptr && key != nullptr && is_number(value.type) &&
+      key->held_type == value.type &&
+      (op == Op::begin ? thread->try_change<Op::begin>(*key, value)
+                       : thread->try_change<Op::set>(*key, value))) [[likely]]
+    return;
+  put_slowly(op, attribute, variant);
 }
 
 const Key* key_named(const char* name) {
@@ -83,8 +95,10 @@ cali_id_t cali_create_attribute_with_metadata(const char* name, cali_attr_type t
 }
 
 cali_id_t cali_make_loop_iteration_attribute(const char* loop) {
+  if (const Key* key = current_thread != nullptr ? current_thread->known_iterations(loop) : nullptr)
+    return key->id;
   return guarded(cali_id_t{CALI_INV_ID}, [&] {
-    return this_thread().iterations_of(required(loop, "the name of a loop")).id;
+    return this_thread().iterations_of(required(loop, "the name of a loop").data()).id;
   });
 }
 

@@ -13,15 +13,18 @@
 namespace caliq::recorder {
 namespace {
 
-[[gnu::noinline]] void begin_by_text(const char* name, std::uint32_t key_id) {
-  Thread* known = current_thread;
-  const Path* path =
-      known != nullptr && name != nullptr ? known->paths.find(known->top(), key_id, name) : nullptr;
-  if (path != nullptr) return known->enter(path);
+[[gnu::noinline]] void begin_slowly(const char* name, std::uint32_t key_id) {
   guarded([&] {
     Thread& thread = this_thread();
     thread.put(Op::begin, key_of(key_id), thread.intern(required(name, "the name of a region")));
   });
+}
+
+[[gnu::noinline]] void begin_by_text(const char* name, std::uint32_t key_id) {
+  Thread* known = current_thread;
+  const Path* path =
+      known != nullptr && name != nullptr ? known->paths.find(known->top(), key_id, name) : nullptr;
+  path != nullptr ? known->enter(path) : begin_slowly(name, key_id);
 }
 
 [[gnu::always_inline]] inline void begin(const char* name, std::uint32_t key_id) {
@@ -32,23 +35,32 @@ namespace {
   thread->enter(path);
 }
 
-[[gnu::noinline]] void end_by_text(const char* name, const char* where, cali_id_t key_id) {
-  Thread* thread = current_thread;
-  const Path* path = thread != nullptr ? thread->top() : nullptr;
-  if (path != nullptr && name != nullptr && path->key_id == key_id && path->is_named(name))
-    return thread->leave(path);
+[[gnu::noinline]] void end_slowly(const char* name, const char* where, cali_id_t key_id) {
   guarded([&] {
-    Thread& joined = this_thread();
-    joined.end(key_of(key_id), name, where);
+    Thread& thread = this_thread();
+    thread.end(key_of(key_id), name, where);
   });
+}
+
+[[gnu::noinline]] void end_by_text(const char* name, const char* where, Thread& thread) {
+  const Path* path = thread.top();
+  path->is_named(name) ? thread.leave(path) : end_slowly(name, where, path->key_id);
+}
+
+[[gnu::noinline]] void end_value(const char* name, const char* where, cali_id_t key_id) {
+  const Key* key = Registry::find(key_id);
+  if (current_thread == nullptr || key == nullptr || key->held_type == Type::none ||
+      !current_thread->try_change<Op::end>(*key, {})) [[unlikely]]
+    end_slowly(name, where, key_id);
 }
 
 [[gnu::always_inline]] inline void end(const char* name, const char* where, cali_id_t key_id) {
   Thread* thread = current_thread;
   const Path* path = thread != nullptr ? thread->top() : nullptr;
-  if (path == nullptr || path->key_id != key_id || (path->literal != name && name != nullptr))
-      [[unlikely]]
-    return end_by_text(name, where, key_id);
+  if (path == nullptr || path->key_id != key_id) [[unlikely]]
+    return end_value(name, where, key_id);
+  if (path->literal != name && name != nullptr) [[unlikely]]
+    return end_by_text(name, where, *thread);
   thread->leave(path);
 }
 
@@ -74,7 +86,10 @@ void begin_nested(const char* name, const Key& key) {
   begin(name, key.id);
 }
 
-void end_nested(const char* name, const Key& key) {
+void end_nested(const char* name, const Key& key, Tick now) {
+  Thread* thread = current_thread;
+  if (thread != nullptr && thread->top()->key == &key && thread->top()->literal == name) [[likely]]
+    return thread->leave(thread->top(), now);
   end(name, nullptr, key.id);
 }
 

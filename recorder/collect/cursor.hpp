@@ -3,6 +3,7 @@
 #include "recorder/collect/contexts.hpp"
 #include "recorder/collect/filter.hpp"
 #include "recorder/core/collector.hpp"
+#include "recorder/core/message.hpp"
 #include "recorder/meters/meters.hpp"
 
 namespace caliq::recorder {
@@ -15,11 +16,12 @@ class Cursor : public Track {
 
  protected:
   Cursor(const TrackOwner& owner, const Collector& collector, const Filter& filter,
-         std::function<bool(const Key&)> is_node);
+         Contexts::Roles roles);
 
   /// Tells `sink` of each event while the cursor still has the state before it, and the time of it:
   ///
-  ///   on_enter(path)   on_leave(path)   on_change(op, key, value, held or null) on_mark(snapshot)
+  ///   on_enter(path)   on_leave(path)   on_change(op, key, value, held or null)
+  ///   on_mark(snapshot)   on_message(message), if the channel follows it
   template <class Sink>
   void follow(std::span<const Event> events, const TimeScale scale, Sink& sink) {
     for (const Event* event = events.data(); event != events.data() + events.size(); ++event) {
@@ -37,9 +39,11 @@ class Cursor : public Track {
         sink.on_leave(path);
         path_ = path.parent;
       } else if (op == Op::reading) {
-        std::uint64_t& reading = readings_[event->number()];
-        reading = event->number() == memory_meter ? std::max(reading, event->tick)
-                                                  : reading + event->tick;
+        add_reading(event->number(), readings_[event->number()], event->tick);
+      } else if (event->word == Event::numbered(Op::mark, message_channels, 0).word) {
+        pass_time(scale, event->tick);
+        if (verdicts_.follows_messages(*path_)) sink.on_message(Message::from(event + 1));
+        event += 2;
       } else if (op == Op::mark) {
         pass_time(scale, event->tick);
         sink.on_mark(event->number());

@@ -46,7 +46,7 @@ bool Patterns::match(std::string_view name) const {
          std::any_of(expressions_.begin(), expressions_.end(), fits);
 }
 
-bool Verdicts::accepts(const Key& key, Value value) const {
+[[gnu::noinline]] bool Verdicts::accepts(const Key& key, Value value) const {
   const std::vector<std::string>& triggers = filter_.triggers;
   if (is_shut_ || !filter_.follows_annotations || !key.makes_events() ||
       key.level() < filter_.level)
@@ -61,17 +61,12 @@ bool Verdicts::accepts(const Key& key, Value value) const {
          (filter_.included.empty() || filter_.included.match(value.text()));
 }
 
-Verdicts::Verdict Verdicts::judge(const Path& path) {
-  if (by_path_[path.id].is_known) return by_path_[path.id];
+[[gnu::noinline]] Verdicts::Verdict Verdicts::judge_anew(const Path& path) {
   bool is_in_branch = filter_.branches.empty();
   for (const Node* node = path.own_node(); node != nullptr && !is_in_branch; node = node->parent)
     is_in_branch = filter_.branches.match(to_string(node->value));
   const bool passes = path.depth > 0 && is_in_branch && accepts(*path.key, path.node->value);
   return by_path_[path.id] = {true, passes, is_in_branch};
-}
-
-bool Verdicts::passes(const Key& key, Value value, const Path& path) {
-  return judge(path).is_in_branch && accepts(key, value);
 }
 
 }  // namespace caliq::recorder

@@ -50,14 +50,17 @@ class Verdicts {
   [[nodiscard]] bool is_shut() const { return is_shut_; }
   bool passes(const Path& path) { return judge(path).passes; }
 
-  /// Whether a mark at `path` asks the channel for a record. `own` is the channel's number.
-  bool is_asked(std::uint64_t snapshot, std::uint64_t own, const Path& path) {
-    return snapshot == all_channels || snapshot == own ||
-           (snapshot == message_channels && filter_.mpi_calls.with_messages && passes(path));
+  bool follows_messages(const Path& path) {
+    return filter_.mpi_calls.with_messages && passes(path);
   }
 
   /// For an attribute that is no part of the path, and changes inside `path`.
-  bool passes(const Key& key, Value value, const Path& path);
+  bool passes(const Key& key, Value value, const Path& path) {
+    if (!judge(path).is_in_branch) return false;
+    if (is_text(value.type)) return accepts(key, value);
+    std::optional<bool>& answer = by_key_[key.id];
+    return answer ? *answer : answer.emplace(accepts(key, value));
+  }
 
  private:
   struct Verdict {
@@ -66,12 +69,18 @@ class Verdicts {
     bool is_in_branch = false;
   };
 
-  Verdict judge(const Path& path);
+  Verdict judge(const Path& path) {
+    const Verdict known = by_path_[path.id];
+    return known.is_known ? known : judge_anew(path);
+  }
+
+  Verdict judge_anew(const Path& path);
   [[nodiscard]] bool accepts(const Key& key, Value value) const;
 
   const Filter& filter_;
   bool is_shut_;
   IdTable<Verdict> by_path_;
+  IdTable<std::optional<bool>> by_key_;  ///< for values that are not text
 };
 
 }  // namespace caliq::recorder

@@ -11,7 +11,8 @@ namespace caliq::recorder {
 class LoopSeries::ThreadLoops final : public Cursor {
  public:
   ThreadLoops(LoopSeries& series, const TrackOwner& owner)
-      : Cursor(owner, series, series.filter_, [](const Key&) { return false; }), series_(series) {}
+      : Cursor(owner, series, series.filter_, [](const Key&) { return Contexts::Role::unused; }),
+        series_(series) {}
 
   void resume(const Path& path, const HeldValues& values, Nanoseconds now) override {
     end_stretch();
@@ -48,6 +49,7 @@ class LoopSeries::ThreadLoops final : public Cursor {
   }
 
   void on_mark(std::uint64_t /*snapshot*/) {}
+  void on_message(const Message& /*message*/) {}
   void contribute(bool /*is_ending*/) override { end_stretch(); }
 
  private:
@@ -73,11 +75,8 @@ class LoopSeries::ThreadLoops final : public Cursor {
 
   void measure() {
     stretch_.time += take_time();
-    for (const unsigned meter : meters_) {
-      std::uint64_t& total = entry_for(stretch_.meters, meter);
-      const std::uint64_t reading = take_reading(meter);
-      total = meter == memory_meter ? std::max(total, reading) : total + reading;
-    }
+    for (const unsigned meter : meters_)
+      add_reading(meter, entry_for(stretch_.meters, meter), take_reading(meter));
   }
 
   /// A stretch ends with an iteration, so none is empty.

@@ -30,10 +30,10 @@ class Profile::ThreadProfile final : public Cursor {
  public:
   ThreadProfile(Profile& profile, const TrackOwner& owner)
       : Cursor(owner, profile, profile.filter_,
-               [&profile](const Key& key) { return profile.splits_by(key); }),
+               [&profile](const Key& key) { return profile.role_of(key); }),
         profile_(profile) {}
 
-  void replay(std::span<const Event> events, const TimeScale& scale) override {
+  [[gnu::flatten]] void replay(std::span<const Event> events, const TimeScale& scale) override {
     follow(events, scale, *this);
   }
 
@@ -61,8 +61,13 @@ class Profile::ThreadProfile final : public Cursor {
     }
   }
 
-  void on_mark(std::uint64_t snapshot) {
-    charge(verdicts_.is_asked(snapshot, profile_.snapshot_, *path_));
+  void on_mark(std::uint64_t snapshot) { charge(asks(snapshot, profile_.snapshot_)); }
+
+  void on_message(const Message& message) {
+    std::optional<bool>& splits = splits_by_layout_[message.layout()];
+    if (splits == false) [[likely]]
+      return charge(true).row->messages.add(message);
+    splits = charge_apart(message);
   }
 
   void contribute(bool is_ending) override {
@@ -108,29 +113,35 @@ class Profile::ThreadProfile final : public Cursor {
     return place;
   }
 
+  /// Holds those of its values that rows are split by, for a moment. Says whether there were any.
+  [[gnu::noinline]] bool charge_apart(const Message& message) {
+    const std::size_t count = values_.items().size();
+    message.for_each_value([&](const Key& key, Value value) {
+      if (contexts_.role_of(key) == Contexts::Role::node) values_.apply(Op::begin, key, value, 0);
+    });
+    const bool splits = values_.items().size() > count;
+    contexts_.update(values_, count);
+    charge(true).row->messages.add(message);
+    while (values_.items().size() > count)
+      values_.apply(Op::end, *values_.items().back().key, {}, 0);
+    contexts_.update(values_, count);
+    return splits;
+  }
+
   [[gnu::noinline]] void charge_more(Row& row, bool samples_metrics) {
     for (const unsigned meter : meters_) entry_for(row.meters, meter).add(take_reading(meter));
     if (!samples_metrics) return;
     for (const std::uint32_t index : contexts_.current()->columns) {
       const auto& [key, value, is_begun, depth, since] = values_.items()[index];
-      if (!is_metric(*key)) continue;
       entry_for(row.metrics, key)
           .add(value.type == Type::real ? static_cast<long double>(value.real())
                                         : static_cast<long double>(value.integer()));
     }
   }
 
-  static bool is_metric(const Key& key) {
-    return key.is(property::aggregatable) && is_number(key.type());
-  }
-
   [[gnu::noinline]] void locate(Place& place) {
     const Context* context = contexts_.current();
-    const auto holds_metric = [&](std::uint32_t index) {
-      return is_metric(*values_.items()[index].key);
-    };
-    place.has_more = !meters_.empty() ||
-                     std::any_of(context->columns.begin(), context->columns.end(), holds_metric);
+    place.has_more = !meters_.empty() || !context->columns.empty();
     const Context* before = std::exchange(place.context, context);
     if (before != nullptr && before->node == context->node) return;
 
@@ -176,17 +187,20 @@ class Profile::ThreadProfile final : public Cursor {
   IdTable<Place> places_;
   std::map<Where, Row> rows_;
   Row unwanted_;
+  IdTable<std::optional<bool>> splits_by_layout_;  ///< of a message
 };
 
 std::unique_ptr<Track> Profile::make_track(const TrackOwner& owner) {
   return std::make_unique<ThreadProfile>(*this, owner);
 }
 
-bool Profile::splits_by(const Key& key) const {
-  if (key.is(property::aggregatable) && is_number(key.type())) return false;
+Contexts::Role Profile::role_of(const Key& key) const {
+  using Role = Contexts::Role;
+  if (key.is(property::aggregatable) && is_number(key.type())) return Role::column;
   // Every row gets the rank, those from before MPI_Init too.
-  if (key.name == mpi_rank_name && world.library != nullptr) return false;
-  return mentions(queries_, key.name) || (keeps_all_ && !key.is(property::as_value));
+  if (key.name == mpi_rank_name && world.library != nullptr) return Role::unused;
+  return mentions(queries_, key.name) || (keeps_all_ && !key.is(property::as_value)) ? Role::node
+                                                                                     : Role::unused;
 }
 
 }  // namespace caliq::recorder

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "recorder/collect/contexts.hpp"
 #include "recorder/collect/filter.hpp"
 #include "recorder/collect/profile_rows.hpp"
 #include "recorder/core/collector.hpp"
@@ -26,7 +27,8 @@ class Profile final : public Collector {
  private:
   class ThreadProfile;
 
-  [[nodiscard]] bool splits_by(const Key& key) const;
+  /// Nodes split the rows, and columns are summed.
+  [[nodiscard]] Contexts::Role role_of(const Key& key) const;
 
   const Filter& filter_;
   const std::uint64_t snapshot_;

@@ -37,6 +37,16 @@ void put_spread(RecordBuilder& record, const std::string& name, const Spread<Num
   }
 }
 
+void put_messages(RecordBuilder& record, const MessageTotals& totals) {
+  if (totals.sizes.count == 0 && totals.collectives == 0) return;
+  const MessageKeys& keys = MessageKeys::get();
+  put_spread(record, keys.size.name, totals.sizes, keys.size.type());
+  for (const auto& [key, count] :
+       {std::pair(&keys.sends, totals.sends), std::pair(&keys.receives, totals.receives),
+        std::pair(&keys.collectives, totals.collectives)})
+    put_spread(record, key->name, Spread<std::uint64_t>{count, count, 1, 1}, key->type());
+}
+
 void put_row(RecordBuilder& record, const Row& row, std::string_view queries) {
   const auto is_wanted = [&](std::string_view name) {
     return queries.find(name) != std::string_view::npos;
@@ -64,11 +74,19 @@ void put_row(RecordBuilder& record, const Row& row, std::string_view queries) {
   }
   record.put("max#thread.time", seconds(row.most_inclusive));
   record.put("max#thread.count", Value::of(row.threads));
+  put_messages(record, row.messages);
   for (const auto& [meter, spread] : row.meters) put_spread(record, meter_name(meter), spread);
   for (const auto& [key, spread] : row.metrics) put_spread(record, key->name, spread, key->type());
 }
 
 }  // namespace
+
+void MessageTotals::add(const MessageTotals& other) {
+  sizes.add(other.sizes);
+  sends += other.sends;
+  receives += other.receives;
+  collectives += other.collectives;
+}
 
 void Row::add(const Row& other) {
   stretches.add(other.stretches);
@@ -79,6 +97,7 @@ void Row::add(const Row& other) {
   inclusive += other.inclusive;
   most_inclusive = std::max(most_inclusive, other.most_inclusive);
   threads += other.threads;
+  messages.add(other.messages);
   for (const auto& [meter, spread] : other.meters) entry_for(meters, meter).add(spread);
   for (const auto& [key, spread] : other.metrics) entry_for(metrics, key).add(spread);
 }

@@ -6,6 +6,7 @@
 
 #include "query/in_memory.hpp"
 #include "recorder/core/clock.hpp"
+#include "recorder/core/message.hpp"
 #include "recorder/core/registry.hpp"
 
 namespace caliq::recorder {
@@ -26,6 +27,21 @@ struct Spread {
   }
 };
 
+struct MessageTotals {
+  Spread<std::uint64_t> sizes;
+  std::uint64_t sends = 0;
+  std::uint64_t receives = 0;
+  std::uint64_t collectives = 0;
+
+  void add(const Message& message) {
+    if (message.has_size()) sizes.add(message.bytes);
+    sends += message.kind == Message::Kind::sent ? 1 : 0;
+    receives += message.kind == Message::Kind::received ? 1 : 0;
+    collectives += message.is_collective() ? 1 : 0;
+  }
+  void add(const MessageTotals& other);
+};
+
 /// What was measured on one path, with one set of the values that profiles are split by.
 struct Row {
   Spread<Nanoseconds> stretches;  ///< between one event and the next
@@ -38,6 +54,7 @@ struct Row {
   Nanoseconds most_inclusive = 0;
   std::uint64_t threads = 0;
 
+  MessageTotals messages;
   std::vector<std::pair<unsigned, Spread<std::uint64_t>>> meters;
   /// A long double holds any 64-bit integer.
   std::vector<std::pair<const Key*, Spread<long double>>> metrics;

@@ -11,18 +11,22 @@ bool is_node(const Key& key) {
   return is_text(key.type()) || key.type() == Type::boolean || key.type() == Type::type;
 }
 
+Contexts::Role role_in_trace(const Key& key) {
+  return is_node(key) ? Contexts::Role::node : Contexts::Role::column;
+}
+
 }  // namespace
 
 class Trace::ThreadTrace final : public Cursor {
  public:
   ThreadTrace(Trace& trace, const TrackOwner& owner)
-      : Cursor(owner, trace, trace.filter_, is_node),
+      : Cursor(owner, trace, trace.filter_, role_in_trace),
         columns_(trace.columns_),
         snapshot_(trace.snapshot_),
         writer_(trace.file_) {}
 
   void replay(std::span<const Event> events, const TimeScale& scale) override {
-    follow(events, scale, *this);
+    make_records(events, scale);
     writer_.flush();
   }
 
@@ -50,12 +54,19 @@ class Trace::ThreadTrace final : public Cursor {
   }
 
   void on_mark(std::uint64_t snapshot) {
-    if (verdicts_.is_asked(snapshot, snapshot_, *path_) && !verdicts_.is_shut())
+    if (asks(snapshot, snapshot_) && !verdicts_.is_shut())
       finish(start(shape_of({Op::mark, nullptr, {}, false})));
   }
 
+  void on_message(const Message& message) {
+    const Value layout = Value::of(std::uint64_t{message.layout()});
+    Cell* cell = start(shape_of({Op::mark, nullptr, layout, false}, &message));
+    message.for_each_value([&](const Key& /*key*/, Value value) { *cell++ = value.cell; });
+    finish(cell);
+  }
+
  private:
-  /// What a record is about. Without a value, that is in a column.
+  /// What a record is about. Without a value, that is in a column. A message has its layout.
   struct Subject {
     Op op;
     const Key* key;
@@ -77,6 +88,10 @@ class Trace::ThreadTrace final : public Cursor {
     const Shape* shape = nullptr;  ///< null if the region is not measured
   };
 
+  [[gnu::flatten]] void make_records(std::span<const Event> events, const TimeScale& scale) {
+    follow(events, scale, *this);
+  }
+
   const Shape* shape_for(Op op, const Path& path, unsigned side) {
     Place& place = places_[2 * std::size_t{path.id} + side];
     if (place.context != contexts_.current()) [[unlikely]] {
@@ -86,7 +101,15 @@ class Trace::ThreadTrace final : public Cursor {
     return place.shape;
   }
 
-  const Shape& shape_of(const Subject& subject) {
+  const Shape& shape_of(const Subject& subject, const Message* message = nullptr) {
+    const Known*& last = last_known_[2 * std::size_t{path_->id} + (subject.ends_something ? 1 : 0)];
+    if (last == nullptr || last->context != contexts_.current() || last->subject != subject)
+        [[unlikely]]
+      last = find_shape(subject, message);
+    return *last->shape;
+  }
+
+  [[gnu::noinline]] const Known* find_shape(const Subject& subject, const Message* message) {
     const Node* path = path_->own_node();
     const Context* context = contexts_.current();
     const std::uint64_t salt = subject.value.cell + static_cast<std::uint64_t>(subject.op);
@@ -94,19 +117,20 @@ class Trace::ThreadTrace final : public Cursor {
       return known->path == path && known->context == context && known->subject == subject;
     };
     const auto make = [&] {
-      return arena_.make(Known{path, context, subject, &make_shape(subject)});
+      return arena_.make(Known{path, context, subject, &make_shape(subject, message)});
     };
-    return *shapes_
-                .intern(mix(mix(mix(hash_seed + salt, subject.key), path), context), matches, make)
-                ->shape;
+    return shapes_.intern(mix(mix(mix(hash_seed + salt, subject.key), path), context), matches,
+                          make);
   }
 
   /// `start`, the callers and `finish` write the cells in this order.
-  [[gnu::noinline]] const Shape& make_shape(const Subject& subject) {
+  const Shape& make_shape(const Subject& subject, const Message* message) {
     std::vector<const Node*> refs{path_->own_node(), contexts_.current()->node};
     std::vector<const Attribute*> columns{&metric("cali.thread_id", Type::uint64)};
     for (const std::uint32_t index : contexts_.current()->columns)
       columns.push_back(values_.items()[index].key->attribute);
+    if (message != nullptr)
+      message->for_each_value([&](const Key& key, Value) { columns.push_back(key.attribute); });
     if (subject.key != nullptr && columns_.events) {
       const char* verb = subject.op == Op::begin ? "begin#"
                          : subject.op == Op::set ? "set#"
@@ -161,7 +185,8 @@ class Trace::ThreadTrace final : public Cursor {
   const TraceColumns columns_;
   const std::uint64_t snapshot_;
   TraceFile::Writer writer_;
-  IdTable<Place> places_;  ///< for entering and for leaving each path
+  IdTable<Place> places_;             ///< for entering and for leaving each path
+  IdTable<const Known*> last_known_;  ///< inside each path: of a beginning, and of an ending
   InternTable<const Known*> shapes_;
   Arena arena_;
 };

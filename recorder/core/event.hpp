@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include "recorder/core/clock.hpp"
@@ -19,9 +18,14 @@ enum class Op : std::uint8_t {
   mark,     ///< time has passed; with a Snapshot, a record is wanted
 };
 
-/// Which channels a mark asks for a record: none, all, those that follow MPI's messages, or one, as
-/// `first_channel` plus its id.
+/// Which channels a mark asks for a record: none; all; those that follow the Message in the next
+/// two entries; or one, as `first_channel` plus its id.
 enum Snapshot : std::uint64_t { no_channel, all_channels, message_channels, first_channel };
+
+/// Whether that includes the channel whose own number is `own`.
+inline bool asks(std::uint64_t snapshot, std::uint64_t own) {
+  return snapshot == all_channels || snapshot == own;
+}
 
 /// An entry of a thread's log: all that an annotation costs while the program waits.
 struct Event {
@@ -63,13 +67,21 @@ struct Held {
 class HeldValues {
  public:
   [[nodiscard]] const Held* innermost(const Key& key) const {
-    const auto found = std::find_if(items_.rbegin(), items_.rend(),
-                                    [&](const Held& held) { return held.key == &key; });
-    return found != items_.rend() ? &*found : nullptr;
+    for (auto held = items_.rbegin(); held != items_.rend(); ++held) {
+      if (held->key == &key) return &*held;
+    }
+    return nullptr;
+  }
+
+  /// Whether `apply` would take no search and no memory.
+  [[nodiscard]] bool is_quick(Op op, const Key& key) const {
+    return op == Op::begin ? items_.size() < items_.capacity()
+                           : !items_.empty() && items_.back().key == &key;
   }
 
   /// Says from which index on the items have changed.
-  std::size_t apply(Op op, const Key& key, Value value, std::uint32_t depth, Nanoseconds now = 0) {
+  [[gnu::always_inline]] std::size_t apply(Op op, const Key& key, Value value, std::uint32_t depth,
+                                           Nanoseconds now = 0) {
     const Held* old = op == Op::begin ? nullptr : innermost(key);
     const std::size_t index = old != nullptr ? old - items_.data() : items_.size();
     if (old == nullptr) {
@@ -77,6 +89,8 @@ class HeldValues {
     } else if (value) {
       items_[index].value = value;
       items_[index].since = now;
+    } else if (old == &items_.back()) {
+      items_.pop_back();
     } else {
       items_.erase(items_.begin() + static_cast<std::ptrdiff_t>(index));
     }

@@ -1,5 +1,6 @@
 #include "recorder/core/event_log.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "recorder/core/guest.hpp"

@@ -26,7 +26,7 @@ class EventLog {
   // For the owner, without the mutex.
 
   /// Appends an event and what goes with it, unless the log is full or wants attention.
-  bool try_append(Event event, std::same_as<Event> auto... more) {
+  [[gnu::always_inline]] bool try_append(Event event, std::same_as<Event> auto... more) {
     std::uint32_t size = size_.load(std::memory_order_relaxed);
     if (size >= capacity || event.tick >= deadline_.load(std::memory_order_relaxed)) return false;
     events_[size++] = event;

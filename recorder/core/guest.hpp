@@ -27,13 +27,27 @@ std::mutex& message_mutex();
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local std::atomic<bool> is_inside =
     false;
 
+/// Sets that while it lives.
+class Inside {
+ public:
+  Inside() {
+    is_inside.store(true, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  }
+  Inside(const Inside&) = delete;
+  Inside& operator=(const Inside&) = delete;
+  ~Inside() {
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    is_inside.store(false, std::memory_order_relaxed);
+  }
+};
+
 /// Runs what an API call does: no exception leaves, errno stays, and a call that arrives from
 /// inside another, as from a signal handler, is dropped.
 template <class Action>
 void guarded(const Action& action) noexcept {
   if (is_inside.load(std::memory_order_relaxed)) return;
-  is_inside.store(true, std::memory_order_relaxed);
-  std::atomic_signal_fence(std::memory_order_seq_cst);
+  const Inside inside;
   const int hosts_errno = errno;
   try {
     action();
@@ -43,8 +57,6 @@ void guarded(const Action& action) noexcept {
     say_once(error.what());
   }
   errno = hosts_errno;
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  is_inside.store(false, std::memory_order_relaxed);
 }
 
 /// The same for a call with a result, which is `otherwise` if it fails.

@@ -1,6 +1,5 @@
 #include "recorder/core/path_tree.hpp"
 
-#include "format/support/hash.hpp"
 #include "recorder/core/program_image.hpp"
 
 namespace caliq::recorder {
@@ -10,36 +9,31 @@ std::uint64_t hash_of(const Path* parent, std::uint32_t key_id, std::string_view
   return mix(hash_bytes(name) + key_id, parent);
 }
 
-const char* start_of(const char* name) {
-  return name;
-}
-
-const char* start_of(std::string_view name) {
-  return name.data();
-}
-
 }  // namespace
 
 template <class Text>
-const Path* PathTree::find(const Path* parent, std::uint32_t key_id, Text name) {
-  const char* address = start_of(name);
-  const Path* last = guess(parent, key_id, address);
-  const Path* path = last != nullptr && last->successor != nullptr ? last->successor : last;
-  if (path != nullptr && path->is_named(name)) return guesses_[slot(parent, address)] = path;
-
+const Path* PathTree::search(const Path* parent, std::uint32_t key_id, Text name, NameHead head) {
+  const Path*& similar = by_head_[slot(parent, head)];
+  if (is_child(similar, parent, key_id) && similar->is_named(name)) return similar;
   const std::string_view text = name;
-  path = paths_.find(hash_of(parent, key_id, text), [&](const Path* known) {
-    return known->parent == parent && known->key_id == key_id && known->is_named(text);
+  return similar = paths_.find(hash_of(parent, key_id, text), [&](const Path* known) {
+    return is_child(known, parent, key_id) && known->is_named(text);
   });
-  if (path == nullptr) return nullptr;
-  if (last != nullptr) last->successor = path != last ? path : nullptr;
-  // With a size, an address may stand for several names.
-  if (std::is_pointer_v<Text> && is_literal(address)) path->literal = address;
-  return guesses_[slot(parent, address)] = path;
 }
 
-template const Path* PathTree::find(const Path*, std::uint32_t, const char*);
-template const Path* PathTree::find(const Path*, std::uint32_t, std::string_view);
+const Path* PathTree::find(const Path* parent, std::uint32_t key_id, std::string_view name) {
+  return guesses_[slot(parent, name.data())] = search(parent, key_id, name, NameHead(name));
+}
+
+const Path* PathTree::find_slowly(const Path* parent, std::uint32_t key_id, const char* name,
+                                  NameHead head) {
+  // Long names may well begin alike.
+  const Path* path = guess(parent, key_id, name);
+  if (path != nullptr && path->variable == name && path->is_named(name, head)) return path;
+  path = search(parent, key_id, name, head);
+  if (path != nullptr) (is_literal(name) ? path->literal : path->variable) = name;
+  return guesses_[slot(parent, name)] = path;
+}
 
 const Path* PathTree::child(const Path* parent, const Key& key, Value value) {
   const std::uint64_t hash = is_text(value.type) ? hash_of(parent, key.id, value.text())
@@ -55,7 +49,7 @@ const Path* PathTree::child(const Path* parent, const Key& key, Value value) {
         const Node* node = registry().catalog.edit().node(parent->node, *key.attribute, value);
         return arena_.make(Path{parent, name, key.id, is_worker_ && parent->depth == 0,
                                 static_cast<std::uint32_t>(paths_.size()), parent->depth + 1, name,
-                                &key, node});
+                                &key, node, nullptr, NameHead(name)});
       });
 }
 

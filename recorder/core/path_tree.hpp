@@ -5,7 +5,9 @@
 #include <string_view>
 
 #include "format/support/arena.hpp"
+#include "format/support/hash.hpp"
 #include "format/support/intern_table.hpp"
+#include "recorder/core/name_head.hpp"
 #include "recorder/core/registry.hpp"
 
 namespace caliq::recorder {
@@ -24,10 +26,17 @@ struct Path {
   const Key* key = nullptr;
   /// The whole path in the catalog. A worker's root has the path that it hangs under.
   const Node* node = nullptr;
-  /// The sibling whose name came next at the same address, where that was not this one again.
-  mutable const Path* successor = nullptr;
+  /// The last address of its name that was no literal.
+  mutable const char* variable = nullptr;
+  NameHead head = {};
 
-  [[nodiscard]] bool is_named(const char* text) const { return std::strcmp(name, text) == 0; }
+  [[nodiscard, gnu::always_inline]] bool is_named(const char* text) const {
+    return is_named(text, NameHead(text));
+  }
+  [[nodiscard]] bool is_named(const char* text, NameHead its_head) const {
+    return head == its_head &&
+           (head.is_whole() || std::strcmp(name + NameHead::size, text + NameHead::size) == 0);
+  }
   /// Only where the key's values are text.
   [[nodiscard]] bool is_named(std::string_view text) const { return node->value.text() == text; }
 
@@ -45,13 +54,20 @@ class PathTree {
   [[nodiscard]] const Path* guess(const Path* parent, std::uint32_t key_id,
                                   const char* name) const {
     const Path* path = guesses_[slot(parent, name)];
-    return path != nullptr && path->parent == parent && path->key_id == key_id ? path : nullptr;
+    return is_child(path, parent, key_id) ? path : nullptr;
   }
 
-  /// A child that exists, or null. It takes no lock and allocates nothing. `name` is a C string or
-  /// a string_view.
-  template <class Text>
-  const Path* find(const Path* parent, std::uint32_t key_id, Text name);
+  /// A child that exists, or null. These take no lock and allocate nothing.
+  const Path* find(const Path* parent, std::uint32_t key_id, std::string_view name);
+  [[gnu::always_inline]] const Path* find(const Path* parent, std::uint32_t key_id,
+                                          const char* name) {
+    const NameHead head(name);
+    const Path* path = by_head_[slot(parent, head)];
+    if (is_child(path, parent, key_id) && path->variable == name && path->is_named(name, head))
+        [[likely]]
+      return path;
+    return find_slowly(parent, key_id, name, head);
+  }
 
   /// `value` has the key's type; text is in the catalog.
   const Path* child(const Path* parent, const Key& key, Value value);
@@ -67,7 +83,23 @@ class PathTree {
     return both * 0x9e3779b97f4a7c15U >> (64 - slot_bits);
   }
 
+  static std::size_t slot(const Path* parent, NameHead head) {
+    return mix(mix(head.words[0], parent), head.words[1]) >> (64 - slot_bits);
+  }
+
+  static bool is_child(const Path* path, const Path* parent, std::uint32_t key_id) {
+    return path != nullptr && path->parent == parent && path->key_id == key_id;
+  }
+
+  const Path* find_slowly(const Path* parent, std::uint32_t key_id, const char* name,
+                          NameHead head);
+
+  template <class Text>
+  const Path* search(const Path* parent, std::uint32_t key_id, Text name, NameHead head);
+
+  /// Two caches of children: by the address of the name, and by its first bytes.
   std::array<const Path*, std::size_t{1} << slot_bits> guesses_{};
+  std::array<const Path*, std::size_t{1} << slot_bits> by_head_{};
   InternTable<const Path*> paths_;
   Arena arena_;
   bool is_worker_;

@@ -84,9 +84,10 @@ const Key& Registry::define(std::string_view name, Type type, std::uint32_t prop
   if ((properties & CALI_ATTR_SCOPE_MASK) == 0) properties |= CALI_ATTR_SCOPE_THREAD;
 
   const Attribute* attribute = &make_attribute(name, type, properties, metadata);
-  const Key& key =
+  Key& key =
       keys_.emplace_back(Key{static_cast<std::uint32_t>(keys_.size()), std::string(name), attribute,
                              attribute->carries(catalog.edit().name(iteration_class))});
+  if (!key.is(property::global | property::nested) && !key.is_process_wide()) key.held_type = type;
   by_name_.emplace(key.name, &key);
   keys_by_id[key.id].store(&key, std::memory_order_release);
   return key;

@@ -19,6 +19,8 @@ struct Key {
   std::string name;
   const Attribute* attribute = nullptr;
   bool is_iteration = false;
+  /// Its type, if its values are one thread's alone and no part of the path; else none.
+  Type held_type = Type::none;
 
   [[nodiscard]] Type type() const { return attribute->type; }
   [[nodiscard]] bool is(std::uint32_t properties) const { return attribute->is(properties); }

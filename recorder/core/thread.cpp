@@ -4,6 +4,7 @@
 
 #include "format/support/hash.hpp"
 #include "recorder/core/guest.hpp"
+#include "recorder/core/program_image.hpp"
 #include "recorder/core/roster.hpp"
 
 namespace caliq::recorder {
@@ -66,15 +67,25 @@ const Path* Thread::follow_main(const Path* path) {
   return anchor == path->parent->node ? path : paths.child(paths.root(anchor), *path->key, name);
 }
 
-void Thread::record(Event event, const Value* value) {
-  if (!log.is_allocated()) return;
-  if (value != nullptr ? log.try_append(event, Event::holding(*value)) : log.try_append(event))
-    return;
+void Thread::note_slowly(Event event, std::span<const Event> entries) noexcept {
+  guarded([&] {
+    synchronise();
+    record(event, entries);
+  });
+}
+
+void Thread::record(Event event, Value value) {
+  const Event entry = Event::holding(value);
+  if (!log.try_append(event, entry)) record(event, {&entry, 1});
+}
+
+void Thread::record(Event event, std::span<const Event> more) {
+  if (!log.is_allocated() || (more.empty() && log.try_append(event))) return;
   const Uninterrupted uninterrupted;
   pending_.clear();
   meters.read(pending_);
   pending_.push_back(event);
-  if (value != nullptr) pending_.push_back(Event::holding(*value));
+  pending_.insert(pending_.end(), more.begin(), more.end());
   log.append(pending_);
   const bool is_overdue = event.tick >= empty_by_;
   if (is_overdue || log.is_full()) empty_log();
@@ -149,7 +160,10 @@ void Thread::restart() {
 
 void Thread::change(Op op, const Key& key, Value value) {
   synchronise();
-  if (is_recording()) record(Event::of(op, &key, ticks()), op != Op::end ? &value : nullptr);
+  if (is_recording()) {
+    const Event event = Event::of(op, &key, ticks());
+    op != Op::end ? record(event, value) : record(event);
+  }
   values_.apply(op, key, value, top()->depth);
   if (op != Op::share && key.is_process_wide()) {
     const Held* held = values_.innermost(key);
@@ -216,12 +230,11 @@ void Thread::mark(std::uint64_t snapshot, std::span<const std::pair<const Key*, 
   if (!is_recording()) return;
   if (snapshot != no_channel) synchronise();
   // Only the log sees them come and go, and none of that takes time.
-  for (const auto& [key, value] : extras) record(Event::of(Op::share, key, 0), &value);
+  for (const auto& [key, value] : extras) record(Event::of(Op::share, key, 0), value);
   record(Event::numbered(Op::mark, snapshot, ticks()));
   for (auto extra = extras.rbegin(); extra != extras.rend(); ++extra) {
     const Held* held = values_.innermost(*extra->first);
-    const Value before = held != nullptr ? held->value : Value();
-    record(Event::of(Op::share, extra->first, 0), &before);
+    record(Event::of(Op::share, extra->first, 0), held != nullptr ? held->value : Value());
   }
 }
 
@@ -231,9 +244,10 @@ Value Thread::intern(std::string_view text) {
                             [&] { return registry().text(text).cell; })};
 }
 
-const Key& Thread::iterations_of(std::string_view loop) {
+const Key& Thread::iterations_of(const char* loop) {
   const Key*& key = iteration_keys_[intern(loop).cell];
   if (key == nullptr) key = &registry().iterations_of(loop);
+  if (is_literal(loop)) recent_loops_[slot_of_loop(loop)] = {loop, key};
   return *key;
 }
 

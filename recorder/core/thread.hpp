@@ -4,7 +4,10 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include "format/support/hash.hpp"
 #include "recorder/core/event_log.hpp"
+#include "recorder/core/guest.hpp"
+#include "recorder/core/message.hpp"
 #include "recorder/meters/meters.hpp"
 
 namespace caliq::recorder {
@@ -16,7 +19,7 @@ inline constinit std::atomic<Recording> recording = Recording::off;
 
 /// The annotations of one thread. Others touch only `log` and `top`.
 ///
-/// `enter` and `leave` are the path that decides the recorder's speed: no lock, no allocation, no
+/// `enter`, `leave` and `try_change` decide the recorder's speed: no lock, no allocation, no
 /// call. Everything else must run `guarded`.
 class Thread {
  public:
@@ -43,17 +46,44 @@ class Thread {
     top_.store(path, std::memory_order_release);
   }
 
-  /// `path` is `top`.
-  [[gnu::always_inline]] void leave(const Path* path) {
+  /// `path` is `top`. `now` is 0 if the clock has not been read.
+  [[gnu::always_inline]] void leave(const Path* path, Tick now = 0) {
     const Recording mode = recording.load(std::memory_order_relaxed);
     if (mode == Recording::by_tsc) {
-      left_at_ = read_tsc();
+      left_at_ = now != 0 ? now : read_tsc();
       if (!log.try_append(Event::of(Op::leave, path, left_at_))) [[unlikely]]
         return move_slowly(Op::leave, path, left_at_);
     } else if (mode != Recording::off) [[unlikely]] {
       return move_slowly(Op::leave, path, 0);
     }
     top_.store(path->parent, std::memory_order_release);
+  }
+
+  /// A begin, set or end of a key with a `held_type`. False if it must take `put` or `end`.
+  template <Op Which>
+  [[gnu::always_inline]] bool try_change(const Key& key, Value value) {
+    if (is_inside.load(std::memory_order_relaxed)) return false;
+    const Inside inside;
+    if (!values_.is_quick(Which, key)) return false;
+    const Recording mode = recording.load(std::memory_order_relaxed);
+    if (mode == Recording::by_system_clock) return false;
+    if (mode == Recording::by_tsc) {
+      const Event event = Event::of(Which, &key, read_tsc());
+      if (!(Which == Op::end ? log.try_append(event)
+                             : log.try_append(event, Event::holding(value))))
+        return false;
+    }
+    values_.apply(Which, key, value, top()->depth);
+    return true;
+  }
+
+  /// Asks the channels that follow messages for a record.
+  [[gnu::always_inline]] void note(const Message& message, Tick now) {
+    const Event event = Event::numbered(Op::mark, message_channels, now);
+    const auto entries = message.as_events();
+    if (recording.load(std::memory_order_relaxed) != Recording::off &&
+        !log.try_append(event, entries[0], entries[1])) [[unlikely]]
+      note_slowly(event, entries);
   }
 
   /// `begin` or `set`, of any attribute. `value` has the key's type; text is in the catalog.
@@ -76,7 +106,13 @@ class Thread {
   /// These two spare the registry's lock where the thread has asked before.
   Value intern(std::string_view text);
   const Key*& known_key(std::string_view name) { return keys_[intern(name).cell]; }
-  const Key& iterations_of(std::string_view loop);
+  const Key& iterations_of(const char* loop);
+
+  /// Null, unless that was last asked for this literal.
+  [[nodiscard]] const Key* known_iterations(const char* loop) const {
+    const auto& [literal, key] = recent_loops_[slot_of_loop(loop)];
+    return literal == loop ? key : nullptr;
+  }
 
   /// For the roster, which holds its mutex.
   void adopt(std::span<Collector* const> collectors, const HeldValues& process_wide);
@@ -90,12 +126,19 @@ class Thread {
     return now - left_at_ > idle_ticks || now - followed_at_ > longest_ticks;
   }
 
+  static constexpr unsigned loop_slot_bits = 6;
+  static std::size_t slot_of_loop(const char* name) {
+    return mix(0, name) >> (64 - loop_slot_bits);
+  }
+
   /// `now` is 0 if the clock has not been read.
   void move_slowly(Op op, const Path* path, Tick now) noexcept;
   void move(Op op, const Path* path, Tick now);
   const Path* follow_main(const Path* path);
   void change(Op op, const Key& key, Value value);
-  void record(Event event, const Value* value = nullptr);
+  void note_slowly(Event event, std::span<const Event> entries) noexcept;
+  void record(Event event, std::span<const Event> more = {});
+  void record(Event event, Value value);
   void empty_log();
   void repair(const Key& key, const char* name, const char* where);
 
@@ -123,6 +166,7 @@ class Thread {
   InternTable<Cell> texts_;
   boost::unordered_flat_map<Cell, const Key*> keys_;
   boost::unordered_flat_map<Cell, const Key*> iteration_keys_;
+  std::array<std::pair<const char*, const Key*>, 1 << loop_slot_bits> recent_loops_{};
 };
 
 /// Says what was wrong with an annotation, and marks the run. `where` may be null.

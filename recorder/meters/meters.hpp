@@ -2,6 +2,7 @@
 
 // What is read at each event beside the clock: counters, and the size of the process.
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
@@ -14,6 +15,10 @@ inline constexpr unsigned most_meters = 64;
 
 /// The meter that gives the most memory in use since its last reading; the others count.
 inline constexpr unsigned memory_meter = 0;
+
+inline void add_reading(std::uint64_t meter, std::uint64_t& total, std::uint64_t reading) {
+  total = meter == memory_meter ? std::max(total, reading) : total + reading;
+}
 
 /// The number of the meter for a PAPI event. Throws an Error past the limit.
 unsigned counter_meter(const std::string& event);

@@ -39,7 +39,8 @@ class CallScope {
   CallScope(const CallScope&) = delete;
   CallScope& operator=(const CallScope&) = delete;
   [[gnu::noinline]] ~CallScope() {
-    if (key_ != nullptr) end_nested(name_, *key_);
+    if (key_ != nullptr) end_nested(name_, *key_, returned_at);
+    returned_at = 0;
     is_in_call = false;
   }
 

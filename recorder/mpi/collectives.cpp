@@ -26,17 +26,17 @@ struct Place {
 };
 
 void mark_scatter(const Place& place, int root, const auto& bytes) {
-  mark_collective(Collective::one_to_all, place.is_root(root) ? bytes() : 0, root, place.group);
+  mark_collective(Message::Kind::one_to_all, place.is_root(root) ? bytes() : 0, root, place.group);
 }
 
 void mark_gather(int count, MPI_Datatype type, int root, MPI_Comm comm) {
   const Place place(comm);
   const bool sends = !place.is_root(root) && root != MPI_PROC_NULL;
-  mark_collective(Collective::all_to_one, sends ? bytes_of(count, type) : 0, root, place.group);
+  mark_collective(Message::Kind::all_to_one, sends ? bytes_of(count, type) : 0, root, place.group);
 }
 
 void mark_exchange(std::int64_t bytes, const Place& place) {
-  mark_collective(Collective::all_to_all, bytes, {}, place.group);
+  mark_collective(Message::Kind::all_to_all, bytes, 0, place.group);
 }
 
 std::int64_t sum_of(const int* counts, int size) {
@@ -47,7 +47,7 @@ std::int64_t sum_of(const int* counts, int size) {
 // that MPI ignores may be invalid, and are never looked at.
 
 constexpr auto barrier = [](auto comm, auto...) {
-  mark_collective(Collective::barrier, 0, {}, Group(comm));
+  mark_collective(Message::Kind::barrier, 0, 0, Group(comm));
 };
 constexpr auto broadcast = [](auto, auto count, auto type, auto root, auto comm, auto...) {
   mark_scatter(Place(comm), root, [&] { return bytes_of(count, type); });

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "recorder/core/guest.hpp"
+#include "recorder/core/message.hpp"
 #include "recorder/mpi/messages.hpp"
 #include "recorder/mpi/mpi_peers.hpp"
 #include "recorder/runtime.hpp"
@@ -73,6 +74,7 @@ class UsableLibrary final : public World::Library {
 
   void measure(const MpiCalls& calls) override {
     if (calls.with_messages && !std::exchange(follows_messages_, true)) {
+      MessageKeys::get();
       follow_point_to_point();
       follow_collectives();
       follow_file_transfers();
@@ -91,6 +93,9 @@ class UsableLibrary final : public World::Library {
 
   static void join() {
     std::tie(world.rank, world.size) = place_in(pmpi.world);
+    int threading = MPI_THREAD_MULTIPLE;
+    pmpi.Query_thread(&threading);
+    calls_may_overlap = threading == MPI_THREAD_MULTIPLE;
     int key = 0;
     const auto is_not_copied = [](MPI_Comm, int, void*, void*, void*, int* is_copied) {
       *is_copied = 0;

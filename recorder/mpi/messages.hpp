@@ -6,6 +6,9 @@
 
 namespace caliq::recorder {
 
+/// False once MPI is known not to allow threads to call it at the same time.
+inline constinit std::atomic<bool> calls_may_overlap = true;
+
 /// A send counts where it starts, and a receive where it completes.
 void follow_point_to_point();
 

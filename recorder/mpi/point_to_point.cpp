@@ -2,6 +2,7 @@
 #include <boost/container/small_vector.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <mutex>
+#include <optional>
 #include <span>
 
 #include "recorder/core/guest.hpp"
@@ -13,7 +14,7 @@ namespace {
 
 /// A receive that has yet to complete, or a persistent request.
 struct Pending {
-  std::optional<Group> group;
+  Group group;
   bool is_receive = true;
   std::int64_t bytes = 0;  ///< these three are of a send
   int to = 0;
@@ -30,26 +31,26 @@ class Requests {
 
   void add(MPI_Request request, const Pending& pending) {
     guarded([&] {
-      const std::lock_guard lock(mutex_);
+      const auto lock = locked();
       pending_.insert_or_assign(request, pending);
     });
   }
 
   std::optional<Pending> find(MPI_Request request) {
-    const std::lock_guard lock(mutex_);
+    const auto lock = locked();
     const auto found = pending_.find(request);
     return found != pending_.end() ? std::optional(found->second) : std::nullopt;
   }
 
   void remove(MPI_Request request) {
-    const std::lock_guard lock(mutex_);
+    const auto lock = locked();
     pending_.erase(request);
   }
 
   /// Calls `receive(index, pending)` for the receives among `requests`, and removes them.
   template <class Receive>
   void take_receives(std::span<const MPI_Request> requests, const Receive& receive) {
-    const std::lock_guard lock(mutex_);
+    const auto lock = locked();
     for (std::size_t index = 0; index < requests.size(); ++index) {
       const auto found = pending_.find(requests[index]);
       if (found == pending_.end() || !found->second.is_receive) continue;
@@ -59,6 +60,11 @@ class Requests {
   }
 
  private:
+  std::unique_lock<std::mutex> locked() {
+    return calls_may_overlap.load(std::memory_order_relaxed) ? std::unique_lock(mutex_)
+                                                             : std::unique_lock<std::mutex>();
+  }
+
   std::mutex mutex_;
   boost::unordered_flat_map<MPI_Request, Pending> pending_;
 };
@@ -145,8 +151,7 @@ int expecting(void* buffer, int count, MPI_Datatype type, int from, int tag, MPI
 int started(int result, int count, const MPI_Request* requests) {
   for (int i = 0; result == MPI_SUCCESS && i < count; ++i) {
     const std::optional<Pending> send = Requests::all().find(requests[i]);
-    if (send && !send->is_receive && send->group)
-      mark_sent(send->bytes, send->to, send->tag, *send->group);
+    if (send && !send->is_receive) mark_sent(send->bytes, send->to, send->tag, send->group);
   }
   return result;
 }
@@ -156,8 +161,7 @@ template <class Call>
 int receiving(MPI_Status* status, std::optional<MPI_Comm> comm, const Call& call) {
   Statuses own(status, 1);
   const int result = call(own.data());
-  if (result == MPI_SUCCESS)
-    mark_received(*own.data(), comm ? std::optional(Group(*comm)) : std::nullopt);
+  if (result == MPI_SUCCESS) mark_received(*own.data(), comm ? Group(*comm) : Group());
   return result;
 }
 

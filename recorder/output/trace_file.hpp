@@ -35,7 +35,7 @@ class TraceFile {
     /// A thread's whole log of records with so many columns does not fill a block.
     static constexpr std::size_t narrow = 32;
 
-    Cell* add_slowly(const Shape& shape);
+    [[gnu::noinline]] Cell* add_slowly(const Shape& shape);
     void flush_text();
 
     TraceFile& file_;
