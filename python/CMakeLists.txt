@@ -19,7 +19,7 @@ nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE PROTECT_STACK NB_DOMA
 target_link_libraries(_native PRIVATE caliq_query Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/recorder/include)
 target_compile_definitions(_native PRIVATE CALIQ_VERSION="${PROJECT_VERSION}"
-  CALIQ_RECORDER_LIBRARY="$<TARGET_SONAME_FILE_NAME:caliper>")
+  CALIQ_HAS_MPI=$<BOOL:${CALIQ_MPI}> CALIQ_RECORDER_LIBRARY="$<TARGET_SONAME_FILE_NAME:caliper>")
 # A RUNPATH, so that a recorder on LD_LIBRARY_PATH comes before the wheel's.
 target_link_options(_native PRIVATE LINKER:--enable-new-dtags LINKER:--exclude-libs,ALL)
 set_target_properties(_native PROPERTIES INSTALL_RPATH $ORIGIN)

@@ -34,6 +34,7 @@ add_library(caliq_recorder OBJECT
   output/claimed_file.cpp
   output/destination.cpp
   output/report.cpp
+  output/spot.cpp
   output/trace_file.cpp
   runtime.cpp)
 target_include_directories(caliq_recorder PUBLIC include)
@@ -79,6 +80,9 @@ if(CALIQ_MPI)
 endif()
 
 install(TARGETS caliper)
+# Each uses only those before it.
+set(caliq_fortran_sources handle binding attributes annotations manager profile caliper_mod)
+list(TRANSFORM caliq_fortran_sources REPLACE .+ ${CMAKE_CURRENT_SOURCE_DIR}/fortran/\\0.f90)
 if(CALIQ_FORTRAN)
   add_subdirectory(fortran)
 endif()

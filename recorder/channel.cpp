@@ -35,12 +35,9 @@ Channel::Channel(std::uint64_t id, const std::string& name, Settings settings) {
   add_recipe(settings);
   const std::vector<std::string> services = services_of(settings);
   filter_ = filter_of(settings, has(services, "event") || has(services, "loop_monitor"));
-  if (world.library != nullptr) {
-    world.library->catch_up();
-    if (has(services, "mpi")) world.library->measure(filter_.mpi_calls = mpi_calls_of(settings));
-  } else if (world.has_begun() && has(services, "mpi")) {
-    say_once(std::string("MPI calls cannot be measured, since ") + world.why_ended);
-  }
+  if (has(services, "mpi")) filter_.mpi_calls = mpi_calls_of(settings);
+  world.catch_up();
+  measure_mpi_calls();
   at_exit_ = settings.text("CALI_CHANNEL_FLUSH_ON_EXIT") == "unless-flushed"
                  ? AtExit::flush_unless_flushed
              : settings.flag("CALI_CHANNEL_FLUSH_ON_EXIT").value_or(true) ? AtExit::flush
@@ -120,6 +117,13 @@ void Channel::make_outputs(const std::string& channel, const Settings& settings,
   for (const Report& report : reports_) needed_names_ += ',' + report.needs().names;
 }
 
+void Channel::measure_mpi_calls() const {
+  if (!filter_.mpi_calls.is_any) return;
+  if (World::Library* library = world.library) return library->measure(filter_.mpi_calls);
+  if (world.has_begun())
+    say_once(std::string("MPI calls cannot be measured, since ") + world.why_ended);
+}
+
 void Channel::set_active(bool is_active) {
   if (std::exchange(is_active_, is_active) == is_active) return;
   read_own_meters();
@@ -128,10 +132,13 @@ void Channel::set_active(bool is_active) {
   if (is_active) (current_thread != nullptr ? *current_thread : roster().join()).synchronise();
 }
 
-Measurements Channel::gather(bool clears, const std::string& names, Peers* peers) {
+Measurements Channel::gather(bool clears, const std::string& names,
+                             const std::function<Peers*()>& meet) {
   read_own_meters();
   import_from_adiak();
   for (Collector* collector : collectors_) roster().gather(*collector, clears);
+  // Only now, so that the wait for the others is in no region.
+  Peers* peers = meet && merges() ? meet() : nullptr;
   Measurements measurements;
   measurements.is_cleared = clears;
   if (loops_) measurements.loops = loops_->table(peers);
@@ -146,15 +153,9 @@ Measurements Channel::gather(bool clears, const std::string& names, Peers* peers
   measurements.profile.globals = measurements.loops.globals = registry().globals(globals_);
   if (peers == nullptr) return measurements;
 
-  // Where the hashes differ, some bit is set in one and in the complement of another.
-  constexpr int bits = 31;
-  constexpr std::uint64_t mask = (std::uint64_t{1} << bits) - 1;
-  const std::uint64_t hash = profile_ ? hash_of_paths(profile_->rows()) : 0;
-  const std::uint64_t any = peers->unite((hash & mask) | (~hash & mask) << bits |
-                                         std::uint64_t{measurements.has_workers} << 2 * bits);
   measurements.peers = peers;
-  measurements.ranks_differ = (any & any >> bits & mask) != 0;
-  measurements.has_workers = any >> 2 * bits != 0;
+  measurements.ranks_differ = !peers->agree(profile_ ? hash_of_paths(profile_->rows()) : 0);
+  measurements.has_workers = peers->unite(measurements.has_workers ? 1 : 0) != 0;
   return measurements;
 }
 
@@ -168,9 +169,14 @@ bool Channel::awaits_finalize() const {
          (!has_flushed_ || at_exit_ == AtExit::flush);
 }
 
-/// `obstacle` is why the ranks cannot talk, or null.
-Peers* Channel::peers(const char* obstacle) const {
-  return merges() && (obstacle == nullptr || world.size == 1) ? &world.library->peers() : nullptr;
+/// Null if they cannot talk. One rank alone always can.
+Peers* Channel::meet_all_ranks() const {
+  if (world.size > 1 && world.phase != World::Phase::running) return nullptr;
+  std::uint64_t purpose = hash_seed;
+  for (const Report& report : reports_) {
+    if (report.merges()) purpose = mix(purpose, report.fingerprint());
+  }
+  return world.library.load()->meet(purpose);
 }
 
 /// Time in the regions that were open at MPI_Finalize is not worth a file for each rank.
@@ -184,6 +190,7 @@ bool Channel::has_late_regions(const Measurements& measurements) const {
          (profile_ && std::any_of(profile_->rows().begin(), profile_->rows().end(), is_late));
 }
 
+/// `obstacle` is why the ranks have not met, if they have not.
 void Channel::write_reports(const Measurements& measurements, const char* obstacle) {
   if (was_merged_ && !has_late_regions(measurements)) return;
   if (was_merged_) obstacle = "some regions began after MPI_Finalize";
@@ -204,22 +211,23 @@ void Channel::merge_at_finalize() {
   };
   read_own_meters();
   for_each_profiler([](Collector& collector) { roster().remove(collector); });
-  write_reports(gather(true, needed_names_, peers(nullptr)), nullptr);
+  const Measurements measurements = gather(true, needed_names_, [&] { return meet_all_ranks(); });
+  write_reports(measurements, world.why_ended);
   was_merged_ = true;
   merged_inside_ = current_thread != nullptr ? current_thread->top()->own_node() : nullptr;
   if (is_active_) for_each_profiler([](Collector& collector) { roster().activate(collector); });
 }
 
-void Channel::flush(bool clears, const void* communicator) {
+void Channel::flush(bool clears, const void* communicator, Output* output) {
   has_flushed_ = true;
-  const char* obstacle = world.phase == World::Phase::ended ? world.why_ended : nullptr;
-  const std::unique_ptr<Peers> group = communicator != nullptr && merges() && obstacle == nullptr
-                                           ? world.library->peers_of(communicator)
-                                           : nullptr;
-  const Measurements measurements =
-      gather(clears, needed_names_, group ? group.get() : peers(obstacle));
+  std::unique_ptr<Peers> group;
+  Measurements measurements = gather(clears, needed_names_, [&] {
+    if (communicator == nullptr || world.phase != World::Phase::running) return meet_all_ranks();
+    return (group = world.library.load()->meet_in(communicator)).get();
+  });
+  measurements.output = output;
   if (trace_file_ && !trace_file_->is_temporary()) trace_file_->end(false);
-  write_reports(measurements, obstacle);
+  write_reports(measurements, world.why_ended);
   if (clears && trace_file_) trace_file_->clear();
 }
 
@@ -272,7 +280,8 @@ void Channel::finish(Ending ending) {
   const char* obstacle = world.phase == World::Phase::ended ? world.why_ended
                          : ending == Ending::signal         ? "the job was terminated"
                                                             : "MPI_Finalize was not called";
-  write_reports(gather(false, needed_names_, peers(obstacle)), obstacle);
+  const auto alone = [&] { return world.size == 1 ? meet_all_ranks() : nullptr; };
+  write_reports(gather(false, needed_names_, alone), obstacle);
 }
 
 void Channel::restart_in_child() {

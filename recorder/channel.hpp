@@ -16,12 +16,15 @@ class Channel {
   /// Checks the settings and opens the outputs. It starts inactive.
   Channel(std::uint64_t id, const std::string& name, Settings settings);
 
+  /// Again, if MPI is loaded later.
+  void measure_mpi_calls() const;
+
   void set_active(bool is_active);
   [[nodiscard]] bool is_active() const { return is_active_; }
 
   /// All ranks must call it, if the channel has a report for all of them: those of the MPI_Comm
-  /// that `communicator` points to, or else the world's.
-  void flush(bool clears, const void* communicator = nullptr);
+  /// that `communicator` points to, or else the world's. Reports go to `output`, if that is given.
+  void flush(bool clears, const void* communicator = nullptr, Output* output = nullptr);
 
   /// As much of that as a rank can do alone.
   void flush_trace();
@@ -54,9 +57,10 @@ class Channel {
   void make_outputs(const std::string& channel, const Settings& settings,
                     const std::vector<std::string>& services,
                     const std::vector<std::string>& counters);
-  Measurements gather(bool clears, const std::string& names, Peers* peers = nullptr);
+  Measurements gather(bool clears, const std::string& names,
+                      const std::function<Peers*()>& meet = {});
   [[nodiscard]] bool merges() const;
-  Peers* peers(const char* obstacle) const;
+  [[nodiscard]] Peers* meet_all_ranks() const;
   void write_reports(const Measurements& measurements, const char* obstacle);
   [[nodiscard]] bool has_late_regions(const Measurements& measurements) const;
 

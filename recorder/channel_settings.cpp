@@ -2,6 +2,7 @@
 
 #include "calql/diagnostics.hpp"
 #include "format/support/lists.hpp"
+#include "recorder/config/built_in.hpp"
 #include "recorder/config/cookbook.hpp"
 #include "recorder/core/guest.hpp"
 
@@ -57,6 +58,8 @@ MpiCalls mpi_calls_of(const Settings& settings) {
       split(settings.text("CALI_MPI_BLACKLIST") + ',' + settings.text("CALI_MPI_EXCLUDE"), ",:"),
       settings.flag("CALI_MPI_MSG_TRACING") == true};
   calls.is_any = !calls.included.empty() || !calls.excluded.empty();
+  if (has(calls.excluded, "trivial"))
+    calls.excluded.insert(calls.excluded.end(), trivial_mpi_calls.begin(), trivial_mpi_calls.end());
   if (has(calls.included, "all")) calls.included.clear();
   return calls;
 }

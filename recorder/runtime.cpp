@@ -187,7 +187,7 @@ void delete_channel(std::uint64_t id) {
 
 void with_channel(std::uint64_t id, const std::function<void(Channel&)>& use) {
   const StateLock lock;
-  if (world.library != nullptr) world.library->catch_up();
+  world.catch_up();
   const auto found = state().channels.find(id);
   if (found != state().channels.end() && !state().deleted.contains(id)) use(*found->second);
 }
@@ -209,7 +209,20 @@ void merge_ranks() {
   for (const auto& entry : state().channels) {
     if (entry.second->awaits_finalize()) attempt([&] { entry.second->merge_at_finalize(); });
   }
+  if (world.phase == World::Phase::running) world.library.load()->part();
   world.phase = World::Phase::ended;
+}
+
+void notice_mpi() {
+  const StateLock lock;
+  const bool was_absent = world.phase == World::Phase::absent;
+  if (world.look_again != nullptr) world.look_again();
+  world.catch_up();
+  if (!was_absent) return;
+  // Ranks that cannot talk can still keep their files apart.
+  if (world.phase == World::Phase::absent) ask_launcher();
+  publish_rank();
+  for (const auto& entry : state().channels) entry.second->measure_mpi_calls();
 }
 
 }  // namespace caliq::recorder

@@ -50,4 +50,7 @@ void flush_default_channels(bool clears);
 /// On every rank, at the start of MPI_Finalize: writes the reports that are still owed.
 void merge_ranks();
 
+/// The program says that it uses MPI, which it may have loaded after the recorder.
+void notice_mpi();
+
 }  // namespace caliq::recorder

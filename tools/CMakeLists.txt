@@ -31,7 +31,7 @@ target_link_libraries(caliq_query_command PRIVATE caliq_tool caliq_recorder)
 target_link_libraries(cali-query PRIVATE caliq_query_command)
 
 if(CALIQ_MPI)
-  add_executable(mpi-caliquery mpi-caliquery/main.cpp)
+  add_executable(mpi-caliquery mpi-caliquery/main.cpp mpi-caliquery/ranks.cpp)
   target_link_libraries(mpi-caliquery PRIVATE caliq_query_command caliq_tool MPI::MPI_CXX)
   caliq_link_runtime_statically(mpi-caliquery)
   install(TARGETS mpi-caliquery)

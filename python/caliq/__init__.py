@@ -10,6 +10,7 @@
 objects; `region`, `loop` and `set_global` annotate a program for the recorder.
 """
 
+from . import _processes
 from ._annotations import flush, loop, recording, set_global
 from ._hatchet import to_hatchet, to_thicket
 from ._native import Error, Region, region
@@ -40,3 +41,5 @@ __all__ = [
     "to_hatchet",
     "to_thicket",
 ]
+
+_processes.watch_for_mpi()

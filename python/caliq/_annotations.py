@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import atexit
 import contextlib
 import functools
 import itertools
 import numbers
-import os
-import sys
 import types
-from collections.abc import Callable, Generator, Iterable, Iterator, Sized
+from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Iterator, Sized
 from typing import Any, Generic, TypeVar, overload
 
 from . import _native
@@ -49,15 +46,26 @@ def decorate(region: _native.Region, function: Any) -> Any:
     async def run(*args: Any, **kwargs: Any) -> Any:
         return await _awaitable_steps_in(region, function(*args, **kwargs))
 
-    if inspect.isasyncgenfunction(function):
-        raise TypeError(
-            "a region cannot decorate an asynchronous generator; use it in a with block"
-        )
+    async def stream(*args: Any, **kwargs: Any) -> AsyncGenerator[Any, Any]:
+        items = function(*args, **kwargs)
+        step = items.asend(None)
+        while True:
+            try:
+                item = await _awaitable_steps_in(region, step)
+            except StopAsyncIteration:
+                return
+            try:
+                step = items.asend((yield item))
+            except BaseException as error:  # GeneratorExit too
+                step = items.athrow(error)
+
     wrapper: Callable[..., Any] = call
     if inspect.isgeneratorfunction(function):
         wrapper = generate
     elif inspect.iscoroutinefunction(function):
         wrapper = run
+    elif inspect.isasyncgenfunction(function):
+        wrapper = stream
     return functools.wraps(function)(wrapper)
 
 
@@ -144,37 +152,3 @@ def recording(config: str) -> Iterator[None]:
         yield
     finally:
         channels.finish()
-
-
-def watch_workers() -> None:
-    """For a loaded recorder, which cannot see multiprocessing end a worker with _exit."""
-    os.register_at_fork(before=_finish_with_workers)
-    _finish_with_workers()
-
-
-_is_watching = False
-
-
-def _finish_with_workers() -> None:
-    global _is_watching
-    if _is_watching or "multiprocessing.util" not in sys.modules:
-        return
-    _is_watching = True
-    from multiprocessing import parent_process, util
-
-    def finish_at_end(_: object) -> None:
-        util.Finalize(None, _native.finish, exitpriority=-sys.maxsize)
-
-    util.register_after_fork(_native, finish_at_end)
-    if parent_process() is not None:
-        finish_at_end(None)
-
-
-def join_other_ranks() -> None:
-    """They wait for this one in MPI_Finalize, even if it has no annotation."""
-    if "mpi4py.MPI" in sys.modules and os.environ.get("CALI_CONFIG"):
-        _native.find_recorder()
-
-
-join_other_ranks()
-atexit.register(join_other_ranks)  # mpi4py finalizes after that

@@ -66,7 +66,7 @@ void bind_annotations(nb::module_& module) {
   module.def("end_iteration",
              [](cali_id_t attribute) { recorder().caliq_end(nullptr, nullptr, attribute); });
   module.def("set_global", set_global_value);
-  module.def("find_recorder", [] { find_recorder(); });
+  module.def("notice_mpi", notice_mpi);
   module.def("flush", [] { recorder().cali_flush(0); });
   module.def("finish", [] { recorder().caliq_finish(); });
 

@@ -33,10 +33,11 @@ struct Recorder {
 /// All null until it is loaded.
 inline constinit Recorder the_recorder{};
 
-/// Has its library in the process, without starting it. Throws an Error if there is none.
-void* find_recorder();
+/// Tells the recorder that MPI is loaded, without starting it. If the process has none, that is
+/// loaded only if `may_load`.
+void notice_mpi(bool may_load);
 
-/// The same, and starts it. Needs the GIL.
+/// Loads and starts it, or throws an Error. Needs the GIL.
 void load_recorder();
 
 inline const Recorder& recorder() {

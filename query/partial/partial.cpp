@@ -36,6 +36,12 @@ struct Meeting {
   /// The steps that each process runs.
   [[nodiscard]] std::size_t own_steps() const { return receiver != nullptr ? step : step + 1; }
 
+  /// The records after which no more are needed, if there is such a number.
+  [[nodiscard]] std::optional<std::uint64_t> enough() const {
+    if (receiver == nullptr || !receiver->order.empty() || !receiver->may_stop_early) return {};
+    return receiver->is_limited() ? std::optional(receiver->limit) : std::nullopt;
+  }
+
   std::size_t step = 0;
   const PresentationPlan* receiver;  ///< of the records; null at an aggregation
 };
@@ -108,9 +114,7 @@ class PartialWriter final : public Stage {
     start(Entry::batch);
     save_batch(out_, batch);
     for (const Segment& segment : batch.segments) records_ += segment.size;
-    const PresentationPlan& receiver = *meeting_.receiver;
-    if (receiver.order.empty() && receiver.may_stop_early && records_ >= receiver.limit)
-      throw LimitReached();
+    if (const auto enough = meeting_.enough(); enough && records_ >= *enough) throw LimitReached();
   }
 
   Catalog& catalog_;
@@ -192,6 +196,10 @@ InputExtent take_in(const Job& job, BoundQuery bound, const Supply& supply, Pipe
 
 bool BoundQuery::shrinks_to_states() const {
   return Meeting(plan).receiver == nullptr;
+}
+
+bool BoundQuery::may_stop_early() const {
+  return Meeting(plan).enough().has_value();
 }
 
 void write_partial(const Job& job, BoundQuery bound, const Supply& supply, Output& output) {

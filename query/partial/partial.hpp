@@ -29,6 +29,9 @@ struct BoundQuery {
 
   /// If not, a partial result grows with its inputs.
   [[nodiscard]] bool shrinks_to_states() const;
+
+  /// Whether a LIMIT may end it before all inputs have been read.
+  [[nodiscard]] bool may_stop_early() const;
 };
 
 /// Warnings go into it, and not to the job. Throws an Error, as for the result of another query.

@@ -22,4 +22,10 @@ std::uint64_t Peers::unite(std::uint64_t bits) {
   return std::stoull(broadcast(std::to_string(bits)));
 }
 
+bool Peers::agree(std::uint64_t hash) {
+  // Where they differ, some bit is set in one and in the complement of another.
+  const std::uint64_t any = unite(hash << 32 | static_cast<std::uint32_t>(~hash));
+  return (any & any >> 32) == 0;
+}
+
 }  // namespace caliq

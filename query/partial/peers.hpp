@@ -17,6 +17,12 @@ class Peers {
   virtual void send(int to, std::string_view message) = 0;
   virtual std::string receive(int from) = 0;
 
+  // A way to end a long query early, which peers need not have.
+  /// Tells the others that this rank has failed.
+  virtual void raise_alarm(const std::string& /*error*/) {}
+  /// For a rank that is reading: throws the Error of one that has failed. It may overlap any call.
+  virtual void check_alarm() {}
+
   // The ranks form a binomial tree, in which each subtree is a stretch that starts at its root.
   [[nodiscard]] int parent() const { return rank & (rank - 1); }
 
@@ -28,6 +34,8 @@ class Peers {
   std::string broadcast(std::string message);
   /// The bits that any rank has set.
   std::uint64_t unite(std::uint64_t bits);
+  /// Whether all have this hash, as far as 32 of its bits can tell.
+  bool agree(std::uint64_t hash);
 
   const int rank;
   const int size;

@@ -48,7 +48,29 @@ class Uplink final : public Output {
   bool is_dismissed_ = false;
 };
 
-}  // namespace
+/// One rank's part. A parent asks for each piece, so none is flooded, and it can give up at any
+/// point with no rank left waiting.
+class Reduction {
+ public:
+  Reduction(Peers& peers, bool uses_tree);
+  Reduction(const Reduction&) = delete;
+  Reduction& operator=(const Reduction&) = delete;
+  ~Reduction() { dismiss_children(); }
+
+  /// The partial results of the ranks below this one. They throw the Error that one of those met.
+  std::vector<PartialSource> sources();
+
+  /// Sends up what `write` writes, or the error that it throws. It holds up to `patience` bytes
+  /// until the parent is ready for them.
+  void contribute(std::size_t patience, const std::function<void(Output&)>& write);
+
+  void dismiss_children();
+
+ private:
+  Peers& peers_;
+  int parent_;
+  std::vector<int> children_;
+};
 
 Reduction::Reduction(Peers& peers, bool uses_tree)
     : peers_(peers), parent_(uses_tree ? peers.parent() : 0) {
@@ -92,11 +114,18 @@ void Reduction::dismiss_children() {
   for (const int child : std::exchange(children_, {})) peers_.send(child, enough);
 }
 
+}  // namespace
+
 void reduce(const Job& job, BoundQuery bound, const Supply::Records& records, Stage& last,
-            Peers& peers) {
+            Peers& peers, const std::function<void()>& before_finish) {
   Reduction reduction(peers, bound.shrinks_to_states());
   const Supply supply{records, reduction.sources()};
-  if (peers.rank == 0) return finish_partials(job, bound, supply, last);
+  if (peers.rank == 0) {
+    return finish_partials(job, bound, supply, last, [&] {
+      reduction.dismiss_children();
+      before_finish();
+    });
+  }
   reduction.contribute(job.memory_budget,
                        [&](Output& output) { write_partial(job, bound, supply, output); });
 }

@@ -12,7 +12,6 @@ namespace {
 /// What goes down the tree: the same for all, and the shares of a subtree, its root's first.
 struct Task {
   bool is_given = false;
-  bool uses_tree = false;
   calql::Query query;
   Destination destination;
   ReadOptions read;
@@ -21,8 +20,8 @@ struct Task {
   /// Writes or reads all but the query and the shares.
   template <class Stream>
   void transfer(Stream& stream) {
-    stream(is_given, uses_tree, destination.path, destination.is_terminal, read.threads,
-           read.skips_bad_files, read.salvages, read.memory_budget);
+    stream(is_given, destination.path, destination.is_terminal, read.threads, read.skips_bad_files,
+           read.salvages, read.memory_budget);
   }
 };
 
@@ -63,12 +62,22 @@ Task receive_task(Peers& peers, Catalog& catalog) {
   return task;
 }
 
-Supply supply_for(Task& task, const Plan& plan, Reduction& reduction) {
+/// Reads this rank's share, unless another rank fails meanwhile.
+Supply::Records own_records(Task& task, BoundQuery bound, Peers& peers) {
   task.read.is_share = true;
-  return {[&](const Job& job, Stage& first) {
-            return read_inputs(job, std::move(task.shares.front()), plan.request, first, task.read);
-          },
-          reduction.sources()};
+  task.read.observer.progress = [&peers, show = task.read.observer.progress](auto done, auto all) {
+    peers.check_alarm();
+    if (show) show(done, all);
+  };
+  return [&task, bound, &peers](const Job& job, Stage& first) {
+    try {
+      return read_inputs(job, std::move(task.shares.front()), bound.plan.request, first, task.read);
+    } catch (const Error& error) {
+      // A fault past the limit is never reached.
+      if (!bound.may_stop_early()) peers.raise_alarm(error.what());
+      throw;
+    }
+  };
 }
 
 }  // namespace
@@ -96,18 +105,12 @@ void QueryLeader::run(const calql::Query& query, std::vector<Input> inputs, Outp
 
   // A bad file is left out whole, which only a rank that has all of it can do.
   const std::uint64_t smallest_cut = options.read.skips_bad_files ? InputPart().end : smallest_cut_;
-  Task task{
-      true,        bound.shrinks_to_states(), query,
-      destination, std::move(read),           deal(std::move(inputs), peers_.size, smallest_cut)};
-
+  Task task{true, query, destination, std::move(read),
+            deal(std::move(inputs), peers_.size, smallest_cut)};
   has_called_ = true;
   hand_down(peers_, task);
-
-  std::optional<Reduction> reduction(std::in_place, peers_, task.uses_tree);
-  finish_partials(job, bound, supply_for(task, plan, *reduction), *presentation, [&] {
-    reduction.reset();
-    options.after_reading();
-  });
+  reduce(job, bound, own_records(task, bound, peers_), *presentation, peers_,
+         options.after_reading);
 }
 
 void serve_query(Peers& peers) {
@@ -115,12 +118,11 @@ void serve_query(Peers& peers) {
   Task task = receive_task(peers, catalog);
   hand_down(peers, task);
   if (!task.is_given) return;
-  Reduction reduction(peers, task.uses_tree);
-  reduction.contribute(task.read.memory_budget, [&](Output& output) {
-    const calql::Query& query = task.query;
-    const Plan plan = bind(query, catalog, task.destination);
-    write_partial(task.read.job(catalog), {query, plan}, supply_for(task, plan, reduction), output);
-  });
+  // Rank 0 has bound the same without an error.
+  const Plan plan = bind(task.query, catalog, task.destination);
+  const BoundQuery bound{task.query, plan};
+  Visit unused([](Batch&) {});
+  reduce(task.read.job(catalog), bound, own_records(task, bound, peers), unused, peers);
 }
 
 }  // namespace caliq

@@ -1,5 +1,7 @@
 #include <caliper/cali_annotations.h>
 
+#include <caliq/error.hpp>
+
 #include "recorder/api/variants.hpp"
 #include "recorder/core/guest.hpp"
 #include "recorder/runtime.hpp"
@@ -10,8 +12,12 @@ namespace {
 [[gnu::noinline]] void put_slowly(Op op, cali_id_t attribute, cali_variant_t value) {
   guarded([&] {
     Thread& thread = this_thread();
-    const Key& key = key_of(attribute);
-    thread.put(op, key, to_value(thread, key, value));
+    try {
+      const Key& key = key_of(attribute);
+      thread.put(op, key, to_value(thread, key, value));
+    } catch (const Error& error) {
+      say_of_annotation(error.what());
+    }
   });
 }
 

@@ -126,8 +126,13 @@ void cali_channel_flush(cali_id_t channel, int options) {
   use_channel(channel, [&](Channel& found) { found.flush(clears(options)); });
 }
 
-void caliq_channel_flush_among(cali_id_t channel, const void* communicator) {
-  use_channel(channel, [&](Channel& found) { found.flush(false, communicator); });
+void caliq_channel_flush_among(cali_id_t channel, const void* communicator, caliq_text_fn receive,
+                               void* context) {
+  StringOutput output;
+  use_channel(channel, [&](Channel& found) {
+    found.flush(false, communicator, receive != nullptr ? &output : nullptr);
+  });
+  if (receive != nullptr) receive(context, output.text.data(), output.text.size());
 }
 
 void caliq_finish() {
@@ -136,9 +141,7 @@ void caliq_finish() {
 
 /// Declared here, since its header needs MPI's.
 extern "C" CALIQ_API void cali_mpi_init() {
-  guarded([] {
-    if (world.library != nullptr) world.library->catch_up();
-  });
+  guarded(notice_mpi);
 }
 
 void cali_flush(int options) {

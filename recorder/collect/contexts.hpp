@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "format/support/intern_table.hpp"
-#include "recorder/core/event.hpp"
+#include "recorder/core/held_values.hpp"
 
 namespace caliq::recorder {
 

@@ -198,7 +198,7 @@ Contexts::Role Profile::role_of(const Key& key) const {
   using Role = Contexts::Role;
   if (key.is(property::aggregatable) && is_number(key.type())) return Role::column;
   // Every row gets the rank, those from before MPI_Init too.
-  if (key.name == mpi_rank_name && world.library != nullptr) return Role::unused;
+  if (key.name == mpi_rank_name && world.phase != World::Phase::absent) return Role::unused;
   return mentions(queries_, key.name) || (keeps_all_ && !key.is(property::as_value)) ? Role::node
                                                                                      : Role::unused;
 }

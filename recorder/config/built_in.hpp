@@ -3,6 +3,7 @@
 // The recipes, options and profiles that caliq comes with. They are data in the forms that users
 // write their own in; doc/configuration.md describes those, and each setting.
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -62,7 +63,7 @@ inline std::string built_in_recipes() {
   "config": {
     "CALI_REPORT_MERGE": "true",
     "CALI_EVENT_TRIGGER": "mpi.function",
-    "CALI_MPI_BLACKLIST": "MPI_Comm_rank,MPI_Comm_size,MPI_Wtick,MPI_Wtime",
+    "CALI_MPI_BLACKLIST": "trivial",
     "CALI_REPORT_CONFIG": "group by mpi.function select sum(sum#region.count), sum(report.t)",
     "CALI_REPORT_CROSS_CONFIG": "group by mpi.function select mpi.function as Function,
       min(sum#sum#region.count) as \"Count (min)\", max(sum#sum#region.count) as \"Count (max)\",
@@ -108,7 +109,7 @@ inline std::string built_in_recipes() {
     { "name": "time.inclusive", "description": "Give each end the time since its begin",
       "config": { "CALI_TIMER_INCLUSIVE_DURATION": "true" } },
     { "name": "trace.mpi", "description": "Record MPI calls too", "services": ["mpi"],
-      "config": { "CALI_MPI_BLACKLIST": "MPI_Comm_rank,MPI_Comm_size,MPI_Wtick,MPI_Wtime" } },
+      "config": { "CALI_MPI_BLACKLIST": "trivial" } },
     { "name": "trace.mpi.messages", "description": "And a record for each message",
       "inherit": "trace.mpi", "config": { "CALI_MPI_MSG_TRACING": "true" } },
     { "name": "event.timestamps", "description": "No effect: each record has time.offset.ns" } ] },
@@ -250,7 +251,7 @@ inline constexpr std::string_view built_in_options = R"json([
 
 { "name": "profile.mpi", "category": "region", "description": "Make each MPI call a region",
   "services": ["mpi"],
-  "config": { "CALI_MPI_BLACKLIST": "MPI_Comm_rank,MPI_Comm_size,MPI_Wtick,MPI_Wtime" } },
+  "config": { "CALI_MPI_BLACKLIST": "trivial" } },
 { "name": "mpi.include", "type": "string", "category": "mpi",
   "description": "Measure only these MPI calls", "config": { "CALI_MPI_WHITELIST": "{}" } },
 { "name": "mpi.exclude", "type": "string", "category": "mpi",
@@ -307,6 +308,10 @@ inline constexpr std::string_view lacking_names =
     "papi.topdown. perf. profile. rocm. sample. sampling source. timeseries.metrics topdown. "
     "topdown-counters. trace. umpire.";
 
+/// What the word `trivial` stands for among the MPI calls to leave out.
+inline constexpr std::array trivial_mpi_calls{"MPI_Comm_rank", "MPI_Comm_size", "MPI_Wtick",
+                                              "MPI_Wtime"};
+
 inline constexpr std::string_view built_in_profiles = R"(
 # [event-trace]
 CALI_SERVICES_ENABLE=event,recorder,trace
@@ -324,7 +329,7 @@ CALI_CHANNEL_RECIPE=runtime-report
 CALI_CHANNEL_RECIPE=runtime-report(profile.mpi)
 # [mpi-msg-trace]
 CALI_SERVICES_ENABLE=event,mpi,recorder,trace
-CALI_MPI_BLACKLIST=MPI_Comm_rank,MPI_Comm_size,MPI_Wtick,MPI_Wtime
+CALI_MPI_BLACKLIST=trivial
 CALI_MPI_MSG_TRACING=true
 CALI_RECORDER_FILENAME=%mpi.rank%.cali
 # [flat-function-profile]

@@ -79,9 +79,13 @@ Settings complete(Settings settings, bool reads_environment, const Settings& pre
   };
 
   Profiles profiles;
-  for (const std::string& path :
-       choice("CALI_CONFIG_FILE", reads_environment ? "caliper.config" : "")) {
-    if (access(path.c_str(), F_OK) == 0) read_profiles(read_text_file(path), path, profiles);
+  const std::string usual = "caliper.config";
+  for (const std::string& path : choice("CALI_CONFIG_FILE", reads_environment ? usual : "")) {
+    if (access(path.c_str(), F_OK) == 0) {
+      read_profiles(read_text_file(path), path, profiles);
+    } else if (path != usual) {
+      say_once("CALI_CONFIG_FILE: there is no file " + path);
+    }
   }
   const std::vector<std::string> names =
       choice("CALI_CONFIG_PROFILE", profiles["default"].text("CALI_CONFIG_PROFILE"));

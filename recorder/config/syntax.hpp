@@ -26,6 +26,11 @@ std::vector<std::string> parse_words(const std::string& text);
 /// The pieces between any of `separators`, trimmed, and without the empty ones.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 
+/// To a list with commas.
+inline void add_to_list(std::string& list, std::string_view item) {
+  list.append(list.empty() ? "" : ",").append(item);
+}
+
 /// Of at most a few megabytes.
 std::string read_text_file(const std::string& path);
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <span>
 
-#include "recorder/core/event.hpp"
+#include "recorder/core/held_values.hpp"
 
 namespace caliq::recorder {
 

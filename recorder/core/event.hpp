@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "recorder/core/clock.hpp"
 #include "recorder/core/path_tree.hpp"
 
@@ -51,60 +49,6 @@ struct Event {
   [[nodiscard]] const Subject& subject() const {
     return *reinterpret_cast<const Subject*>(word & ~op_mask);  // NOLINT(performance-no-int-to-ptr)
   }
-};
-
-/// A value of an attribute that is no part of the path.
-struct Held {
-  const Key* key = nullptr;
-  Value value;
-  bool is_begun = false;    ///< so it should be ended, which one that was set need not be
-  std::uint32_t depth = 0;  ///< of the path when it came
-  Nanoseconds since = 0;
-};
-
-/// The values that a thread holds, oldest first. A thread and those who replay its log each keep
-/// one, in step.
-class HeldValues {
- public:
-  [[nodiscard]] const Held* innermost(const Key& key) const {
-    for (auto held = items_.rbegin(); held != items_.rend(); ++held) {
-      if (held->key == &key) return &*held;
-    }
-    return nullptr;
-  }
-
-  /// Whether `apply` would take no search and no memory.
-  [[nodiscard]] bool is_quick(Op op, const Key& key) const {
-    return op == Op::begin ? items_.size() < items_.capacity()
-                           : !items_.empty() && items_.back().key == &key;
-  }
-
-  /// Says from which index on the items have changed.
-  [[gnu::always_inline]] std::size_t apply(Op op, const Key& key, Value value, std::uint32_t depth,
-                                           Nanoseconds now = 0) {
-    const Held* old = op == Op::begin ? nullptr : innermost(key);
-    const std::size_t index = old != nullptr ? old - items_.data() : items_.size();
-    if (old == nullptr) {
-      if (value) items_.push_back({&key, value, op == Op::begin, depth, now});
-    } else if (value) {
-      items_[index].value = value;
-      items_[index].since = now;
-    } else if (old == &items_.back()) {
-      items_.pop_back();
-    } else {
-      items_.erase(items_.begin() + static_cast<std::ptrdiff_t>(index));
-    }
-    return index;
-  }
-
-  void restart_at(Nanoseconds now) {
-    for (Held& held : items_) held.since = now;
-  }
-
-  [[nodiscard]] const std::vector<Held>& items() const { return items_; }
-
- private:
-  std::vector<Held> items_;
 };
 
 }  // namespace caliq::recorder

@@ -14,8 +14,23 @@ namespace {
 constexpr std::array write_signals{SIGPIPE, SIGXFSZ};
 
 constinit std::mutex said_mutex;
-constinit std::array<std::uint64_t, 50> said{};
-constinit std::size_t said_count = 0;
+
+struct Said {
+  std::array<std::uint64_t, 50> hashes{};
+  std::size_t count = 0;
+
+  void say_if_new(const std::string& message, std::string_view last_words) {
+    const std::uint64_t hash = hash_bytes(message);
+    const std::lock_guard lock(said_mutex);
+    if (count == hashes.size() || std::ranges::find(hashes, hash) != hashes.end()) return;
+    hashes[count++] = hash;
+    say(message);
+    if (count == hashes.size()) say(last_words);
+  }
+};
+
+constinit Said said;
+constinit Said said_of_annotations;
 
 iovec piece(std::string_view text) {
   return {const_cast<char*>(text.data()), text.size()};
@@ -30,12 +45,11 @@ void say(std::string_view message) noexcept {
 }
 
 void say_once(const std::string& message) noexcept {
-  const std::uint64_t hash = hash_bytes(message);
-  const std::lock_guard lock(said_mutex);
-  if (said_count == said.size() || std::find(said.begin(), said.end(), hash) != said.end()) return;
-  said[said_count++] = hash;
-  say(message);
-  if (said_count == said.size()) say("further messages are left out");
+  said.say_if_new(message, "further messages are left out");
+}
+
+void say_of_annotation(const std::string& message) noexcept {
+  said_of_annotations.say_if_new(message, "further messages about annotations are left out");
 }
 
 std::mutex& message_mutex() {

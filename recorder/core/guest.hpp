@@ -20,7 +20,10 @@ void say(std::string_view message) noexcept;
 /// The same, unless it has been said. After some dozens of messages it falls silent.
 void say_once(const std::string& message) noexcept;
 
-/// Taken last, by `say_once`.
+/// The same for a mistake in an annotation. However many there are, a lost output is still named.
+void say_of_annotation(const std::string& message) noexcept;
+
+/// Taken last, by those two.
 std::mutex& message_mutex();
 
 /// Whether this thread may hold a lock of the recorder or be half-way through a change.

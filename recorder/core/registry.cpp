@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <caliq/error.hpp>
 #include <climits>
+#include <set>
 
 #include "recorder/core/clock.hpp"
 #include "recorder/core/program_image.hpp"
@@ -112,9 +113,9 @@ const char* Registry::c_string(Value text) {
 
 Value& Registry::global_slot(const std::string& name) {
   ++globals_version_;
-  const auto known = std::find_if(globals_.begin(), globals_.end(),
-                                  [&](const Global& global) { return global.first == name; });
-  return known != globals_.end() ? known->second : globals_.emplace_back(name, Value()).second;
+  const auto [place, is_new] = global_places_.try_emplace(name, globals_.size());
+  if (is_new) globals_.emplace_back(name, Value());
+  return globals_[place->second].second;
 }
 
 void Registry::set_global(const std::string& name, Value value, Metadata metadata) {
@@ -126,10 +127,8 @@ void Registry::set_global(const std::string& name, Value value, Metadata metadat
 
 Value Registry::global(std::string_view name) {
   const std::lock_guard lock(mutex);
-  for (const Global& global : globals_) {
-    if (global.first == name) return global.second;
-  }
-  return {};
+  const auto place = global_places_.find(name);
+  return place != global_places_.end() ? globals_[place->second].second : Value();
 }
 
 void Registry::count(const std::string& name, std::uint64_t more) {
@@ -152,9 +151,10 @@ Record Registry::globals(std::span<const Global> more) {
                                   : editor.attribute({name, value.type, global_properties});
     chain = editor.node(chain, attribute, value);
   };
+  std::set<std::string_view> replaced;
+  for (const Global& global : more) replaced.insert(global.first);
   for (const Global& global : globals_) {
-    const auto replaces = [&](const Global& other) { return other.first == global.first; };
-    if (std::none_of(more.begin(), more.end(), replaces)) add(global);
+    if (!replaced.contains(global.first)) add(global);
   }
   std::for_each(more.begin(), more.end(), add);
   return {&editor.shape({&chain, 1}, {}), nullptr};

@@ -86,6 +86,7 @@ class Registry {
   std::map<std::string_view, const Key*> by_name_;
   std::map<Cell, std::string> c_strings_;
   std::vector<Global> globals_;
+  std::map<std::string, std::size_t, std::less<>> global_places_;
   std::map<std::string, const Attribute*> described_;  ///< the globals that have metadata
   std::atomic<std::uint64_t> globals_version_ = 0;
 };

@@ -5,11 +5,13 @@
 
 #include "recorder/core/termination.hpp"
 
+#include <dlfcn.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 #include <cstring>
+#include <utility>
 
 #include "recorder/core/guest.hpp"
 #include "recorder/core/program_image.hpp"
@@ -28,7 +30,7 @@ using Finish = void (*)();
 constinit Finish finish_function = nullptr;
 constinit std::atomic<int> retries = 0;
 constinit std::atomic<int> retry_timer = -1;
-constinit std::atomic_flag is_terminating;
+constinit std::atomic<int> first_signal = 0;
 constinit std::atomic_flag is_finishing;
 
 /// By system calls, since the library's timers allocate. -1 if there is none to be had.
@@ -71,7 +73,7 @@ void on_termination(int signal, siginfo_t* /*details*/, void* context) {
   Action current{};
   if (sigaction(signal, nullptr, &current) != 0 || current.sa_sigaction != on_termination) return;
 
-  if (!is_terminating.test_and_set()) {
+  if (int none = 0; first_signal.compare_exchange_strong(none, signal)) {
     limit_time_to_finish();
     retry_timer = make_timer(signal);
   }
@@ -91,13 +93,20 @@ void on_termination(int signal, siginfo_t* /*details*/, void* context) {
 }  // namespace
 
 void finish_on_termination(void (*finish)()) {
-  Action action{};
-  if (finish_function != nullptr || sigaction(SIGTERM, nullptr, &action) != 0) return;
-  finish_function = finish;
-  if (action.sa_handler != SIG_DFL) return;
-  action.sa_sigaction = on_termination;
-  action.sa_flags = SA_SIGINFO | SA_RESTART;
-  sigaction(SIGTERM, &action, nullptr);
+  if (std::exchange(finish_function, finish) != nullptr) return;
+  for (const int signal : {SIGTERM, SIGINT, SIGHUP, SIGXCPU}) {
+    // A Python that starts later raises KeyboardInterrupt only if it finds no handler.
+    if (signal == SIGINT && dlsym(RTLD_DEFAULT, "Py_Initialize") != nullptr) continue;
+    Action action{};
+    if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
+    action.sa_sigaction = on_termination;
+    action.sa_flags = SA_SIGINFO | SA_RESTART;
+    sigaction(signal, &action, nullptr);
+  }
+}
+
+bool is_terminating() {
+  return first_signal != 0;
 }
 
 void limit_time_to_finish() {
@@ -105,9 +114,9 @@ void limit_time_to_finish() {
 }
 
 void end_if_terminating() {
-  if (!is_terminating.test()) return;
-  std::signal(SIGTERM, SIG_DFL);
-  kill(getpid(), SIGTERM);
+  if (!is_terminating()) return;
+  std::signal(first_signal, SIG_DFL);
+  kill(getpid(), first_signal);
 }
 
 }  // namespace caliq::recorder

@@ -2,9 +2,12 @@
 
 namespace caliq::recorder {
 
-/// Has SIGTERM call `finish` before it ends the process, unless the program handles or ignores
-/// that signal. A handler that the program sets later takes over.
+/// Has SIGTERM, SIGINT, SIGHUP and SIGXCPU call `finish` before they end the process, unless the
+/// program handles or ignores them. A handler that the program sets later takes over.
 void finish_on_termination(void (*finish)());
+
+/// Whether such a signal is being put off. Whoever waits inside the recorder must then give up.
+bool is_terminating();
 
 /// For a program that reaches its exit while the signal is being put off.
 void end_if_terminating();

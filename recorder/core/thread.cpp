@@ -1,5 +1,6 @@
 #include "recorder/core/thread.hpp"
 
+#include <caliq/error.hpp>
 #include <cstring>
 
 #include "format/support/hash.hpp"
@@ -29,7 +30,7 @@ std::string describe(const Key& key, const char* name) {
 
 void report_repair(const char* where, const std::string& what) {
   registry().count("caliq.repaired", 1);
-  say_once((where != nullptr ? std::string(where) + ": " : "") + what);
+  say_of_annotation((where != nullptr ? std::string(where) + ": " : "") + what);
 }
 
 Thread::Thread(std::uint32_t id) : paths(id != 0), id_(id) {
@@ -160,6 +161,8 @@ void Thread::restart() {
 
 void Thread::change(Op op, const Key& key, Value value) {
   synchronise();
+  if (!values_.has_room_for(key))
+    throw Error("a value is ignored, since a thread can hold those of at most 2,048 attributes");
   if (is_recording()) {
     const Event event = Event::of(op, &key, ticks());
     op != Op::end ? record(event, value) : record(event);

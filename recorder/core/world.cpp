@@ -3,11 +3,43 @@
 #include <caliper/common/cali_types.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 
 #include "recorder/core/guest.hpp"
 #include "recorder/core/roster.hpp"
 
 namespace caliq::recorder {
+namespace {
+
+/// The rank and the size; -1 and 1 without a launcher.
+std::pair<int, int> place_by_launcher() {
+  constexpr std::array<std::pair<const char*, const char*>, 4> variables{
+      {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+       {"PMI_RANK", "PMI_SIZE"},
+       {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
+       {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}};
+  for (const auto& [rank_variable, size_variable] : variables) {
+    const char* rank = std::getenv(rank_variable);
+    const char* size = std::getenv(size_variable);
+    if (rank == nullptr || size == nullptr) continue;
+    return {static_cast<int>(parse_number(rank).cell),
+            std::max(static_cast<int>(parse_number(size).cell), 1)};
+  }
+  return {-1, 1};
+}
+
+}  // namespace
+
+void ask_launcher() {
+  const auto [rank, size] = place_by_launcher();
+  world.rank = rank;
+  world.size = size;
+}
+
+bool is_one_of_several() {
+  return place_by_launcher().second > 1;
+}
 
 bool MpiCalls::has(std::string_view name) const {
   const auto is_in = [&](const std::vector<std::string>& names) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the recorder knows of MPI. Only recorder/mpi changes it, and only that includes mpi.h.
+// What the recorder knows of MPI. Only recorder/mpi includes mpi.h.
 
 #include <atomic>
 #include <memory>
@@ -36,10 +36,13 @@ struct World {
    public:
     /// Notices an MPI_Init that went by unseen.
     virtual void catch_up() = 0;
-    /// While it is running. All ranks must make the first call together.
-    virtual Peers& peers() = 0;
+    /// Waits until all ranks have come. Null if they came for different purposes, or if the job is
+    /// terminated meanwhile; the phase is `ended` then.
+    virtual Peers* meet(std::uint64_t purpose) = 0;
     /// The same for the MPI_Comm at this address. They must not outlast MPI.
-    virtual std::unique_ptr<Peers> peers_of(const void* communicator) = 0;
+    virtual std::unique_ptr<Peers> meet_in(const void* communicator) = 0;
+    /// The last meeting, so that no rank waits for one that has nothing more to merge.
+    virtual void part() = 0;
     /// From now on these calls are regions.
     virtual void measure(const MpiCalls& calls) = 0;
 
@@ -51,7 +54,18 @@ struct World {
   std::atomic<int> rank = -1;  ///< before MPI_Init, what the launcher says, if anything
   std::atomic<int> size = 1;
   const char* why_ended = "MPI_Finalize has been called";
-  Library* library = nullptr;
+  std::atomic<Library*> library = nullptr;
+  /// Finds a library that has been loaded since, and the callers of a known one. Null without MPI.
+  void (*look_again)() = nullptr;
+
+  void catch_up() const {
+    if (Library* known = library) known->catch_up();
+  }
+
+  void end(const char* cause) {
+    why_ended = cause;
+    phase = Phase::ended;
+  }
 
   [[nodiscard]] bool has_begun() const { return phase == Phase::running || phase == Phase::ended; }
 };
@@ -60,6 +74,17 @@ inline constinit World world;
 
 inline constexpr std::string_view mpi_function_name = "mpi.function";
 inline constexpr std::string_view mpi_rank_name = "mpi.rank";
+
+/// Takes the rank and the size from the launcher, if it has started the process.
+void ask_launcher();
+
+/// Whether a launcher has started other processes too.
+bool is_one_of_several();
+
+/// Whether the process has MPI, or may yet load it.
+inline bool may_merge() {
+  return world.phase != World::Phase::absent || (world.rank < 0 && is_one_of_several());
+}
 
 /// Gives all threads `mpi.rank`, and the run `mpi.world.size`, if those are known.
 void publish_rank();

@@ -3,7 +3,7 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "" COMPILE_DEFINITIONS "")
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
 
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
-add_library(caliq_fortran OBJECT caliper_mod.f90)
+add_library(caliq_fortran OBJECT ${caliq_fortran_sources})
 set_target_properties(caliq_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${modules})
 target_compile_options(caliq_fortran PRIVATE
   "$<$<Fortran_COMPILER_ID:GNU>:-std=f2008;-Wall;-Wextra;-frecursive;-fno-plt>"

@@ -15,3 +15,5 @@ target_link_libraries(caliq_recorder_mpi PRIVATE caliq_recorder caliq_mpi_header
 caliq_unite_by_folder(caliq_recorder_mpi)
 set_target_properties(caliq_recorder_mpi PROPERTIES UNITY_BUILD ON)
 target_link_libraries(caliper PRIVATE caliq_recorder_mpi)
+
+install(FILES caliq-with-mpi.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/caliper)

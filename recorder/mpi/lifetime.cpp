@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
@@ -9,29 +10,13 @@
 
 #include "recorder/core/guest.hpp"
 #include "recorder/core/message.hpp"
+#include "recorder/core/termination.hpp"
 #include "recorder/mpi/messages.hpp"
 #include "recorder/mpi/mpi_peers.hpp"
 #include "recorder/runtime.hpp"
 
 namespace caliq::recorder {
 namespace {
-
-/// So that files and records from before MPI_Init have their rank too.
-void ask_launcher() {
-  constexpr std::array<std::pair<const char*, const char*>, 4> variables{
-      {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-       {"PMI_RANK", "PMI_SIZE"},
-       {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
-       {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}};
-  for (const auto& [rank_variable, size_variable] : variables) {
-    const char* rank = std::getenv(rank_variable);
-    const char* size = std::getenv(size_variable);
-    if (rank == nullptr || size == nullptr) continue;
-    world.rank = static_cast<int>(parse_number(rank).cell);
-    world.size = std::max(static_cast<int>(parse_number(size).cell), 1);
-    return;
-  }
-}
 
 /// MPI_Finalize deletes the attributes of MPI_COMM_SELF first, while all of MPI still works.
 int on_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*state*/) {
@@ -40,8 +25,27 @@ int on_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*state*/
 }
 
 void leave_world_in_child() {
-  world.why_ended = "this process is a fork of a rank";
-  world.phase = World::Phase::ended;
+  world.end("this process is a fork of a rank");
+}
+
+/// A barrier that a signal ends, which would else find the recorder busy and cost the results.
+bool wait_for_all(MPI_Comm ranks) {
+  MPI_Request request{};
+  pmpi.Ibarrier(ranks, &request);
+  // Each rank has more patience than the one before, so that few speak.
+  double remark_at = pmpi.Wtime() + 60.0 * (world.rank + 1);
+  for (int is_done = 0; pmpi.Test(&request, &is_done, MPI_STATUS_IGNORE), is_done == 0;) {
+    if (is_terminating()) {
+      world.end("the job was terminated");
+      return false;
+    }
+    if (pmpi.Wtime() < remark_at) continue;
+    remark_at = HUGE_VAL;
+    say_once("rank " + std::to_string(world.rank) +
+             " still waits for the others, to merge a report; if some of them do not run its "
+             "recipe, give it aggregate_across_ranks=false");
+  }
+  return true;
 }
 
 // NOLINTNEXTLINE(cppcoreguidelines-virtual-class-destructor): it is never destroyed
@@ -61,15 +65,25 @@ class UsableLibrary final : public World::Library {
     publish_rank();
   }
 
-  Peers& peers() override {
+  Peers* meet(std::uint64_t purpose) override {
+    if (world.size > 1 && !wait_for_all(peers_ != nullptr ? peers_->communicator() : pmpi.world))
+      return nullptr;
     if (peers_ == nullptr) peers_ = new MpiPeers(pmpi, pmpi.world, world.rank, world.size);
-    return *peers_;
+    if (peers_->agree(purpose)) return peers_;
+    world.end("they run different recipes, or flush them at different times");
+    return nullptr;
   }
 
-  std::unique_ptr<Peers> peers_of(const void* communicator) override {
+  std::unique_ptr<Peers> meet_in(const void* communicator) override {
     MPI_Comm ranks = *static_cast<const MPI_Comm*>(communicator);
+    if (!wait_for_all(ranks)) return nullptr;
     const auto [rank, size] = place_in(ranks);
     return std::make_unique<MpiPeers>(pmpi, ranks, rank, size);
+  }
+
+  /// Only ranks that have met before are known to run the recorder at all.
+  void part() override {
+    if (peers_ != nullptr) meet(0);
   }
 
   void measure(const MpiCalls& calls) override {
@@ -133,30 +147,33 @@ int initialize(Arguments... arguments) {
   return result;
 }
 
-[[gnu::constructor]] void look_for_mpi() {
-  guarded([] {
-    const MpiPresence presence = find_mpi();
-    if (presence == MpiPresence::none) return;
-    ask_launcher();
-    if (presence == MpiPresence::foreign) {
-      if (world.size == 1) return;
-      world.why_ended = "caliq was built with another MPI library than this program";
-      world.phase = World::Phase::ended;
-      return;
-    }
-    world.library = &usable_library;
-    world.phase = World::Phase::loaded;
-    wrapped = pmpi;
-    wrapped.Init = initialize<&MpiFunctions::Init>;
-    wrapped.Init_thread = initialize<&MpiFunctions::Init_thread>;
-    wrapped.Abort = [](auto communicator, auto code) {
-      finish_before_abort();
-      return pmpi.Abort(communicator, code);
-    };
-    for (const char* name : {"MPI_Abort", "MPI_Init", "MPI_Init_thread"}) intercept(name);
-    renew_interception();
-    usable_library.catch_up();
-  });
+void look_for_mpi() {
+  if (world.library != nullptr) return renew_interception();
+  const MpiPresence presence = find_mpi();
+  if (presence == MpiPresence::none) return;
+  // So that files and records from before MPI_Init have their rank too.
+  ask_launcher();
+  if (presence == MpiPresence::foreign) {
+    if (world.size > 1) world.end("caliq was built with another MPI library than this program");
+    return;
+  }
+  world.library = &usable_library;
+  world.phase = World::Phase::loaded;
+  wrapped = pmpi;
+  wrapped.Init = initialize<&MpiFunctions::Init>;
+  wrapped.Init_thread = initialize<&MpiFunctions::Init_thread>;
+  wrapped.Abort = [](auto communicator, auto code) {
+    finish_before_abort();
+    return pmpi.Abort(communicator, code);
+  };
+  for (const char* name : {"MPI_Abort", "MPI_Init", "MPI_Init_thread"}) intercept(name);
+  renew_interception();
+  usable_library.catch_up();
+}
+
+[[gnu::constructor]] void look_for_mpi_at_load() {
+  world.look_again = look_for_mpi;
+  guarded(look_for_mpi);
 }
 
 }  // namespace

@@ -46,6 +46,8 @@ class MpiPeers final : public Peers {
     return message;
   }
 
+  [[nodiscard]] MPI_Comm communicator() const { return communicator_; }
+
  private:
   static constexpr std::size_t largest_part = 1 << 30;  ///< MPI counts in ints
   static constexpr int complete = 0;

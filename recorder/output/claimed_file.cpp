@@ -7,10 +7,12 @@
 
 #include <cstdio>
 #include <deque>
+#include <filesystem>
 #include <map>
 
 #include "recorder/core/clock.hpp"
 #include "recorder/core/guest.hpp"
+#include "recorder/core/world.hpp"
 
 namespace caliq::recorder {
 namespace {
@@ -47,7 +49,9 @@ std::string alternative(std::string path, unsigned attempt) {
 /// Only a file of an earlier run, under the name that was asked for, is ever replaced.
 bool holds_a_siblings_data(const std::string& path, bool is_alternative) {
   Status status{};
-  if (!is_alternative && !claims().is_in_child) return false;
+  const bool has_siblings =
+      claims().is_in_child || (world.phase == World::Phase::absent && is_one_of_several());
+  if (!is_alternative && !has_siblings) return false;
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
     return false;
   const auto milliseconds = [](timespec time) {
@@ -60,13 +64,9 @@ bool holds_a_siblings_data(const std::string& path, bool is_alternative) {
 }  // namespace
 
 void make_directories_for(const std::string& path) {
-  for (std::size_t end = path.find('/', 1); end != std::string::npos;
-       end = path.find('/', end + 1)) {
-    const std::string directory = path.substr(0, end);
-    if (access(directory.c_str(), F_OK) != 0 && mkdir(directory.c_str(), 0777) != 0 &&
-        errno != EEXIST)
-      throw system_error(path, "create its directory");
-  }
+  std::error_code failure;
+  std::filesystem::create_directories(std::filesystem::path(path).parent_path(), failure);
+  if (failure) throw Error(path, "cannot create its directory: " + failure.message());
 }
 
 std::mutex& ClaimedFile::list_mutex() {

@@ -65,9 +65,7 @@ bool is_stdout(const std::string& name) {
 /// Locks do not keep the ranks of different nodes apart on every file system.
 std::string apart_by_rank(const std::string& pattern) {
   const auto has = [&](const char* part) { return pattern.find(part) != std::string::npos; };
-  if (world.size == 1 || is_standard_stream(pattern) || pattern.starts_with("/dev/") ||
-      has("%mpi.rank%") || has("%pid%"))
-    return pattern;
+  if (world.size == 1 || is_device(pattern) || has("%mpi.rank%") || has("%pid%")) return pattern;
   std::string apart = before_suffix(pattern, ".%mpi.rank%");
   say_for_all_ranks("each rank writes a file of its own: " + apart);
   return apart;
@@ -77,6 +75,16 @@ std::string apart_by_rank(const std::string& pattern) {
 
 bool is_standard_stream(const std::string& name) {
   return is_stdout(name) || name == "stderr" || name == "/dev/stderr";
+}
+
+bool is_device(const std::string& name) {
+  return is_standard_stream(name) || (name.starts_with("/dev/") && !name.starts_with("/dev/shm/"));
+}
+
+std::string in_directory(const std::string& directory, const std::string& name) {
+  return directory.empty() || is_standard_stream(name) || name.starts_with('/')
+             ? name
+             : directory + '/' + name;
 }
 
 std::string before_suffix(std::string name, const std::string& text) {

@@ -71,6 +71,12 @@ class Destination final : public Output {
 
 bool is_standard_stream(const std::string& name);
 
+/// That, or another name that stands for no file of its own, such as /dev/null.
+bool is_device(const std::string& name);
+
+/// `name` in the directory that a setting gives, if any.
+std::string in_directory(const std::string& directory, const std::string& name);
+
 /// `text` before the suffix of a file name.
 std::string before_suffix(std::string name, const std::string& text);
 

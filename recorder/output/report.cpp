@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include "format/support/hash.hpp"
+#include "format/support/lists.hpp"
 #include "query/bind/scope.hpp"
 #include "query/query.hpp"
+#include "recorder/config/syntax.hpp"
 #include "recorder/core/guest.hpp"
 #include "recorder/core/world.hpp"
+#include "recorder/output/spot.hpp"
 
 namespace caliq::recorder {
 namespace {
@@ -23,38 +27,7 @@ std::string suffix_for(const calql::Term& format) {
   return is_for_people(format) ? ".txt" : format.word.text.starts_with("json") ? ".json" : ".cali";
 }
 
-void add_to_list(std::string& list, std::string_view item) {
-  list.append(list.empty() ? "" : ",").append(item);
-}
-
-/// Adds the records of `part` to `whole` under `spot.channel`, and gives their metrics' names.
-std::string add_spot_channel(Table& whole, const Table& part, std::string_view channel) {
-  Catalog::Editor editor = registry().catalog.edit();
-  const Attribute& tag = editor.attribute({"spot.channel", Type::string, property::skip_events});
-  std::vector<Name> metrics;
-  std::string names;
-  for (const Record& record : part.records) {
-    const Shape& shape = *record.shape;
-    std::vector<const Node*> refs(shape.refs.begin(), shape.refs.end());
-    refs.push_back(editor.text_node(nullptr, tag, channel));
-    whole.add(editor.shape_like(shape, refs), {record.cells, shape.columns.size()});
-    for (const Attribute* column : shape.columns) {
-      if (!column->is(property::aggregatable) && !column->alias) continue;
-      if (column->is(property::hidden) || contains(metrics, column->name)) continue;
-      metrics.push_back(column->name);
-      add_to_list(names, column->name.text());
-    }
-  }
-  return names;
-}
-
 }  // namespace
-
-std::string in_directory(const std::string& directory, const std::string& name) {
-  return directory.empty() || is_standard_stream(name) || name.starts_with('/')
-             ? name
-             : directory + '/' + name;
-}
 
 std::string format_named(const std::string& name) {
   return name == "hatchet" || name == "text" ? "cali" : name;
@@ -82,7 +55,7 @@ void Report::Stages::add(const std::string& local_clauses, const std::string& cr
 
 Report::Report(const std::string& channel, const Settings& settings,
                const std::vector<std::string>& counters, bool reads_trace)
-    : merges_(settings.flag("CALI_REPORT_MERGE") == true && world.phase != World::Phase::absent),
+    : merges_(settings.flag("CALI_REPORT_MERGE") == true && may_merge()),
       shows_summary_(settings.flag("CALI_REPORT_SUMMARY").value_or(true)),
       shows_series_(settings.flag("CALI_REPORT_SERIES").value_or(true)),
       job_{registry().catalog, 1, say_once} {
@@ -99,10 +72,12 @@ Report::Report(const std::string& channel, const Settings& settings,
     if (name.starts_with(option_prefix) && value == "true")
       add_to_list(enabled_options_, name.substr(option_prefix.size()));
   }
+  has_spot_series_ =
+      layout_ == Layout::spot && contains(split(enabled_options_, ","), std::string("timeseries"));
   destination_ = std::make_unique<Destination>(
       path, Destination::Options{settings.flag("CALI_REPORT_APPEND"), false, merges_});
-  const bool is_file = !is_standard_stream(path) && !path.starts_with("/dev/");
-  unmerged_path_ = is_file ? before_suffix(path, ".rank%mpi.rank%") : channel + ".rank%mpi.rank%";
+  const std::string rank = ".rank%mpi.rank%";
+  unmerged_path_ = is_device(path) ? channel + rank : before_suffix(path, rank);
   if (!unmerged_path_.ends_with(".cali")) unmerged_path_ += ".cali";
 }
 
@@ -156,11 +131,17 @@ std::string Report::choose_output(const Settings& settings) {
 
   const std::string suffix = suffix_for(format_);
   if (path.empty()) path = usual == "cali" ? unique_name() + suffix : "stdout";
-  if (settings.flag("CALI_REPORT_ADD_SUFFIX") == true && !is_standard_stream(path) &&
-      !path.starts_with("/dev/") && !path.ends_with(suffix)) {
+  if (settings.flag("CALI_REPORT_ADD_SUFFIX") == true && !is_device(path) &&
+      !path.ends_with(suffix)) {
     path += suffix;
   }
   return in_directory(settings.text("CALI_REPORT_DIRECTORY"), path);
+}
+
+std::uint64_t Report::fingerprint() const {
+  return hash_bytes(main_.local + main_.cross + series_.local + series_.cross + format_.word.text +
+                    (shows_summary_ ? "summary" : "") + (shows_series_ ? "series" : "") +
+                    (has_spot_series_ ? "spot" : ""));
 }
 
 calql::Query Report::formatted(const std::string& text) const {
@@ -244,46 +225,28 @@ void Report::print_loops(const Measurements& measurements, Output& output, Peers
 }
 
 void Report::print_spot(const Measurements& measurements, Output& output, Peers* peers) const {
-  Table whole;
-  const bool has_series = enabled_options_.find("timeseries") != std::string::npos;
-  const std::string metrics = add_spot_channel(
-      whole, reduce(stages_for(main_, measurements), measurements.profile, peers), "regionprofile");
-  const std::string series_metrics =
-      has_series ? add_spot_channel(whole, reduce(series_, measurements.loops, peers), "timeseries")
-                 : "";
-
-  std::vector<Global> globals;
-  measurements.profile.globals.for_each_entry([&](const Attribute& attribute, Value value) {
-    globals.emplace(globals.begin(), attribute.name.text(), value);
-  });
-  const auto add = [&](const char* name, std::string_view text) {
-    globals.emplace_back(name, registry().text(text));
-  };
-  add("spot.metrics", metrics);
-  add("spot.timeseries.metrics", series_metrics);
-  add("spot.options", enabled_options_);
-  add("spot.channels", has_series ? "regionprofile,timeseries" : "regionprofile");
-  globals.emplace_back("spot.format.version", Value::of(std::int64_t{2}));
-  whole.globals = registry().globals(globals);
-  print(job_, formatted(""), whole, output);
+  const Table regions = reduce(stages_for(main_, measurements), measurements.profile, peers);
+  const Table series = has_spot_series_ ? reduce(series_, measurements.loops, peers) : Table();
+  print(job_, formatted(""),
+        spot_table(regions, has_spot_series_ ? &series : nullptr, enabled_options_), output);
 }
 
 void Report::write(const Measurements& measurements) {
   Peers* peers = merges_ ? measurements.peers : nullptr;
   const bool leads = peers == nullptr || peers->rank == 0;
-  const auto open = [&] {
+  const auto open = [&]() -> Output& {
+    if (measurements.output != nullptr) return *measurements.output;
     destination_->start_piece();
     // Totals that the next flush will include would be counted twice by whoever reads the file.
     if (!is_for_people(format_) && !measurements.is_cleared) destination_->start_provisional();
+    return *destination_;
   };
   StringOutput output;
   if (measurements.trace != nullptr) {
     // It may be large, and so is written as it comes.
     Output* target = &output;
     keep_in_step([&] {
-      if (!leads) return;
-      open();
-      target = destination_.get();
+      if (leads) target = &open();
     });
     return measurements.trace->query(formatted(main_.local), *target, peers);
   }
@@ -294,9 +257,7 @@ void Report::write(const Measurements& measurements) {
     case Layout::loops: print_loops(measurements, output, peers); break;
     case Layout::spot: print_spot(measurements, output, peers); break;
   }
-  if (!leads) return;
-  open();
-  destination_->write(output.text);
+  if (leads) open().write(output.text);
 }
 
 void Report::write_unmerged(const Measurements& measurements, const std::string& cause) {

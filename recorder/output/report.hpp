@@ -12,7 +12,8 @@ struct Measurements {
   Table loops;
   TraceFile* trace = nullptr;  ///< if set, it is what the query reads
   bool has_workers = false;
-  bool is_cleared = false;  ///< so the next flush will not repeat it
+  bool is_cleared = false;   ///< so the next flush will not repeat it
+  Output* output = nullptr;  ///< if set, it takes the place of the reports' own
 
   /// If set, all ranks are at this flush, and `has_workers` is of any of them.
   Peers* peers = nullptr;
@@ -41,6 +42,9 @@ class Report {
 
   /// Whether it is one report for all ranks. Then they must all `write` it together.
   [[nodiscard]] bool merges() const { return merges_; }
+
+  /// Equal on the ranks that can do so.
+  [[nodiscard]] std::uint64_t fingerprint() const;
 
   void write(const Measurements& measurements);
 
@@ -79,6 +83,7 @@ class Report {
   bool merges_;
   bool shows_summary_;
   bool shows_series_;
+  bool has_spot_series_ = false;
   std::string enabled_options_;
   Stages main_;
   Stages series_;
@@ -89,9 +94,6 @@ class Report {
   std::string unmerged_path_;
   std::unique_ptr<Destination> unmerged_;
 };
-
-/// `name` in the directory that a setting gives, if any.
-std::string in_directory(const std::string& directory, const std::string& name);
 
 /// The formatter that `output.format` means.
 std::string format_named(const std::string& name);

@@ -7,7 +7,7 @@ set(static_library ${PROJECT_BINARY_DIR}/lib/libcaliper.a)
 # With clang, CMAKE_LINKER may be lld, which may lack --force-group-allocation.
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-prog-name=ld.bfd
                 OUTPUT_VARIABLE gnu_linker OUTPUT_STRIP_TRAILING_WHITESPACE)
-# The Fortran module is a second object, which other programs leave out.
+# The Fortran modules are objects of their own, which other programs leave out.
 set(fortran "$<$<TARGET_EXISTS:caliq_fortran>:$<TARGET_OBJECTS:caliq_fortran>>")
 set(mpi "$<$<TARGET_EXISTS:caliq_recorder_mpi>:$<TARGET_OBJECTS:caliq_recorder_mpi>>")
 add_custom_command(OUTPUT ${static_library}
@@ -44,8 +44,12 @@ write_basic_package_version_file(caliper-config-version.cmake
   VERSION ${api_version} COMPATIBILITY SameMajorVersion)
 
 install(DIRECTORY ../include/ TYPE INCLUDE)
-# For a compiler that cannot read the compiled module.
-install(FILES ../fortran/caliper_mod.f90 DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/caliper/fortran)
+# As one file, for a compiler that cannot read the compiled modules.
+set(joined ${CMAKE_CURRENT_BINARY_DIR}/caliper_mod.f90)
+execute_process(COMMAND ${CMAKE_COMMAND} -E cat ${caliq_fortran_sources} OUTPUT_FILE ${joined}
+                COMMAND_ERROR_IS_FATAL ANY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${caliq_fortran_sources})
+install(FILES ${joined} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/caliper/fortran)
 install(FILES ${static_library} TYPE LIB)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/caliper.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/caliper-config.cmake

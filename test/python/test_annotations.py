@@ -100,6 +100,29 @@ def test_generators_and_coroutines_are_in_their_region_only_while_they_run():
     """) == {"numbers": 3, "numbers/cleanup": 1, "between": 1, "task": 4}
 
 
+def test_asynchronous_generators_are_too():
+    assert record("""
+        import asyncio, caliq
+
+        @caliq.region
+        async def numbers():
+            try:
+                await asyncio.sleep(0)
+                assert (yield 1) == "sent"
+                yield 2
+            finally:
+                with caliq.region("cleanup"): pass
+
+        async def main():
+            steps = numbers()
+            assert (await anext(steps), await steps.asend("sent")) == (1, 2)
+            with caliq.region("between"): pass
+            await steps.aclose()
+
+        asyncio.run(main())
+    """) == {"numbers": 4, "numbers/cleanup": 1, "between": 1}
+
+
 def test_loops_end_however_they_are_left():
     assert record("""
         import caliq

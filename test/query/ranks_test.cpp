@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <cmath>
 
 #include "query/partial/partial.hpp"
 #include "query/partial/shared_query.hpp"
@@ -95,6 +96,33 @@ TEST(Ranks, ShareALargeTextFile) {
             random, {long_run(random) + random_profiles(random, 1)[0] + long_run(random)});
       },
       2);
+}
+
+TEST(Ranks, AgreeOnSumsThatAreNotExact) {
+  check_property(
+      [](Random& random) {
+        std::string text =
+            "__rec=node,id=12,attr=10,data=1,parent=5\n__rec=node,id=13,attr=8,data=x,parent=12\n";
+        long double exact = 0;
+        for (int i = 0; i < 20'000; ++i) {
+          const double x = std::ldexp(1.0 / static_cast<double>(3 + random.below(1000)),
+                                      static_cast<int>(random.below(30)));
+          text += "__rec=ctx,attr=13,data=" + to_string(Value::of(x)) + '\n';
+          exact += x;
+        }
+        const Sandbox sandbox;
+        const auto inputs = stored(sandbox, {text, to_compact(text, 500).bytes});
+        const auto result = [&](const std::string& call, int ranks) {
+          return std::stod(
+              outcome("select " + call + " as y format expand", inputs, ranks).substr(2));
+        };
+        EXPECT_NEAR(result("sum(x)", 0) / static_cast<double>(2 * exact), 1, 1e-12);
+        for (const char* call : {"sum(x)", "avg(x)", "variance(x)"}) {
+          for (const int ranks : {2, 3, 13})
+            EXPECT_NEAR(result(call, ranks) / result(call, 0), 1, 1e-12) << call << ranks;
+        }
+      },
+      5);
 }
 
 TEST(Ranks, KeepARunWholeWhereTimeFollowsFromAllOfIt) {

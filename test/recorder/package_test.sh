@@ -67,11 +67,18 @@ if [[ $fortran ]]; then
   reports cmake/heat_fortran
   "$fortran" "$examples/heat.f90" "${flags[@]/#-lcaliper/-l:libcaliper.a}" -o static_fortran
   reports ./static_fortran
+  "$fortran" -std=f2008 prefix/include/caliper/fortran/caliper_mod.f90 "$examples/heat.f90" \
+    -L "$lib" -lcaliper -Wl,-rpath,"$lib" -o from_source
+  reports ./from_source
 fi
 
 if [[ -x $build/bin/ranks ]]; then
   CALI_CONFIG='runtime-report(output=stdout,region.count)' "$build/bin/ranks" 2 cmake/heat_mpi |
     grep -E '^ +relax .* 100 $' >/dev/null || fail "heat_mpi reports"
+  announces() { cc -E -dM -nostdinc "$@" prefix/include/caliper/caliper-config.h | grep CALIPER_HAVE_MPI >/dev/null; }
+  mkdir with_mpi && touch with_mpi/mpi.h
+  announces -I with_mpi || fail "MPI is not announced"
+  if announces; then fail "MPI is announced to a program without its header"; fi
 fi
 
 # A program that leaves it to this package to find Adiak, with each library.

@@ -3,6 +3,7 @@
 clear error: limits_test.py FOLDER_OF_PROGRAMS."""
 
 import gzip
+import itertools
 import os
 import resource
 import subprocess
@@ -194,6 +195,29 @@ class Limits(Case):
             status, _, err = self.outcome("a", program="annotate", CALI_CONFIG=configuration)
             self.assertIn(cause, err)
             self.assertEqual(status, 0)
+
+    def test_the_recorders_attributes(self):
+        for word, recipe in itertools.product(
+            ("visit-many", "set-many", "global-many"), ("spot", "event-trace")
+        ):
+            configuration = f"{recipe}(output=run.cali)"
+            status, _, err = self.outcome(
+                "a", f"{word}=100000", "a", program="annotate", CALI_CONFIG=configuration
+            )
+            self.assertIn("at most 65,536 attributes", err)
+            self.assertEqual("at most 2,048 attributes" in err, word == "set-many")
+            self.assertEqual(status, 0, (word, recipe))
+            query = "select sum(first(region.count,sum#sum#rc.count)) as n where region=a"
+            self.gives("n=2\n", "-e", "-q", query, "run.cali")
+
+    def test_the_recorders_counters(self):
+        events = "+".join(f"E{number}" for number in range(10_000))
+        status, _, err = self.outcome(
+            "a", program="annotate", CALI_CONFIG=f"spot(papi.counters={events})"
+        )
+        self.assertEqual(
+            (status, err), (0, "caliq: spot does not run: a program can use at most 63 counters\n")
+        )
 
     def test_the_recorders_depth(self):
         status, _, err = self.outcome(

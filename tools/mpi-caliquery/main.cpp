@@ -5,8 +5,8 @@
 #include <cstdio>
 
 #include "query/partial/shared_query.hpp"
-#include "recorder/mpi/mpi_peers.hpp"
 #include "tools/cali-query/command.hpp"
+#include "tools/mpi-caliquery/ranks.hpp"
 
 namespace caliq {
 namespace {
@@ -34,18 +34,8 @@ int run_rank(int argc, const char* const* argv) {
   int size = 1;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
-  const recorder::MpiFunctions mpi{.Comm_dup = MPI_Comm_dup,
-                                   .Comm_free = MPI_Comm_free,
-                                   .Comm_set_errhandler = MPI_Comm_set_errhandler,
-                                   .Get_count = MPI_Get_count,
-                                   .Probe = MPI_Probe,
-                                   .Recv = MPI_Recv,
-                                   .Send = MPI_Send,
-
-                                   .byte = MPI_BYTE,
-                                   .errors_are_fatal = MPI_ERRORS_ARE_FATAL};
-  recorder::MpiPeers peers(mpi, MPI_COMM_WORLD, rank, size);
   Launch launch = find_launch();
+  Ranks peers(rank, size);
   if (rank > 0) {
     serve_query(peers);
     return 0;

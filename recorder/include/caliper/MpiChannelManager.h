@@ -1,8 +1,7 @@
 #ifndef CALIQ_MPI_CHANNEL_MANAGER_H
 #define CALIQ_MPI_CHANNEL_MANAGER_H
 
-#include "ConfigManager.h"
-#include "cali-mpi.h"
+#include "CollectiveOutputChannel.h"
 
 namespace cali {
 
@@ -18,28 +17,24 @@ class MpiChannelManager {
   }
 
   void add(const ConfigManager::ChannelPtr& channel) {
-    if (!channel || communicator_ == MPI_COMM_NULL) return;
-    // MPI_Finalize would merge the whole world, and wait for the ranks that have no such channel.
-    config_map_t settings = channel->copy_config();
-    settings["CALI_CHANNEL_FLUSH_ON_EXIT"] = settings["CALI_MPIREPORT_WRITE_ON_FINALIZE"] = "false";
-    channels_->emplace_back(channel->name().c_str(), 0, settings);
+    if (channel && communicator_ != MPI_COMM_NULL)
+      channels_->push_back(CollectiveOutputChannel::from(channel));
   }
 
   void start() {
-    for (ChannelController& channel : *channels_) channel.start();
+    for (const auto& channel : *channels_) channel->start();
   }
   void stop() {
-    for (ChannelController& channel : *channels_) channel.stop();
+    for (const auto& channel : *channels_) channel->stop();
   }
 
   /// All ranks of the communicator call it, and its first one writes.
   void collective_flush() {
-    for (const ChannelController& channel : *channels_)
-      caliq_channel_flush_among(channel.id(), &communicator_);
+    for (const auto& channel : *channels_) channel->collective_flush(communicator_);
   }
 
  private:
-  typedef std::vector<ChannelController> Channels;
+  typedef std::vector<std::shared_ptr<CollectiveOutputChannel>> Channels;
 
   MPI_Comm communicator_;
   std::shared_ptr<Channels> channels_;

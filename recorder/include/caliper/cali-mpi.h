@@ -7,7 +7,8 @@
 
 CALIQ_BEGIN_C
 
-/* Programs need not call this: the recorder notices MPI_Init by itself. */
+/* The recorder notices MPI_Init by itself. Only a program that loads MPI with dlopen, after the
+ * recorder, needs to call this then. */
 CALIQ_API void cali_mpi_init(void) CALIQ_OR(CALIQ_NOTHING)
 
     CALIQ_END_C

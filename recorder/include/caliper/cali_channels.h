@@ -38,8 +38,10 @@ CALIQ_API cali_variant_t cali_channel_get(cali_id_t channel, cali_id_t attribute
 CALIQ_API void cali_channel_flush(cali_id_t channel, int options) CALIQ_OR(CALIQ_NOTHING)
 CALIQ_API void cali_flush(int options) CALIQ_OR(CALIQ_NOTHING)
 
-/* The same, but reports merge the ranks of the MPI_Comm that `communicator` points to. */
-CALIQ_API void caliq_channel_flush_among(cali_id_t channel, const void* communicator) CALIQ_OR(CALIQ_NOTHING)
+/* The same, but reports merge the ranks of the MPI_Comm that `communicator` points to. They
+ * go to `receive` in place of their outputs, unless that is null. */
+CALIQ_API void caliq_channel_flush_among(cali_id_t channel, const void* communicator,
+    caliq_text_fn receive, void* context) CALIQ_OR(CALIQ_NOTHING)
 
 /* Does what the end of the program would, for a process that is about to call `_exit`. */
 CALIQ_API void caliq_finish(void) CALIQ_OR(CALIQ_NOTHING)

@@ -7,6 +7,13 @@
 #define CALIPER_PATCH_VERSION 0
 #define CALIPER_VERSION "2.15.0"
 
+/* That header is installed only by a build with MPI. */
+#ifdef __has_include
+#if __has_include("caliq-with-mpi.h")
+#include "caliq-with-mpi.h"
+#endif
+#endif
+
 /* For code that wants caliq's additions where it has them. */
 #define CALIPER_IS_CALIQ 1
 

@@ -1,6 +1,11 @@
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "" COMPILE_DEFINITIONS "")
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
 
+# CMake does not see the modules of a private dependency change.
+get_target_property(module_sources caliq_fortran SOURCES)
+set_source_files_properties(fortran_use.f90 fortran_ranks.f90 PROPERTIES
+  OBJECT_DEPENDS "${module_sources}")
+
 add_executable(fortran_use fortran_use.f90)
 target_link_libraries(fortran_use PRIVATE caliper)
 # The C++ compiler knows where its sanitizers are.

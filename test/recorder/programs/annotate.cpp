@@ -19,6 +19,7 @@
 #include <ctime>
 #include <functional>
 #include <span>
+#include <sstream>
 #include <thread>
 
 #ifdef WITH_MPI
@@ -80,6 +81,16 @@ void set(Text pair, int properties) {
   cali::Annotation(before(pair, ':').c_str(), properties).set(std::stol(after(pair, ':')));
 }
 
+/// Each under a name of its own.
+void for_names(Text count, void (*use)(const char* name, int value)) {
+  for (int i = 0; i < std::stoi(count); ++i) use(('n' + std::to_string(i)).c_str(), i);
+}
+
+void visit(const char* name, int value) {
+  cali_begin_int_byname(name, value);
+  cali_end_byname(name);
+}
+
 const std::map<std::string, std::function<void(Text)>> commands{
     {"sleep", [](Text milliseconds) { usleep(1000 * std::stoi(milliseconds)); }},
     {"spin", [](Text milliseconds) { spin(std::stol(milliseconds)); }},
@@ -96,6 +107,9 @@ const std::map<std::string, std::function<void(Text)>> commands{
      [](Text pair) {
        cali_set_global_string_byname(before(pair, ':').c_str(), after(pair, ':').c_str());
      }},
+    {"visit-many", [](Text count) { for_names(count, visit); }},
+    {"set-many", [](Text count) { for_names(count, cali_set_int_byname); }},
+    {"global-many", [](Text count) { for_names(count, cali_set_global_int_byname); }},
     {"config", configure},
     {"start", [](Text) { manager().start(); }},
     {"stop", [](Text) { manager().stop(); }},
@@ -142,6 +156,17 @@ void run_but_on_first_rank(Text configuration, Words block) {
   run(block);
   channels.collective_flush();
 }
+
+/// Prints the report of all ranks in brackets, or why there is none.
+void run_collectively(Text configuration, Words block) {
+  const auto [channel, error] = cali::make_collective_output_channel(configuration.c_str());
+  if (!channel) return void(std::cout << error << '\n');
+  channel->start();
+  run(block);
+  std::ostringstream report;
+  channel->collective_flush(report, MPI_COMM_WORLD);
+  if (!report.str().empty()) std::cout << '[' << report.str() << "]\n";
+}
 #endif
 
 void run_block(Text head, Words block) {
@@ -168,6 +193,8 @@ void run_block(Text head, Words block) {
     if (rank == std::stoi(argument)) run(block);
   } else if (head.starts_with("but-first=")) {
     run_but_on_first_rank(argument, block);
+  } else if (head.starts_with("collective=")) {
+    run_collectively(argument, block);
 #endif
   } else if (head == "detach[") {
     std::thread(run, block).detach();
