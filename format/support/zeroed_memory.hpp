@@ -31,7 +31,7 @@ class ZeroedMemory {
 
   template <class T>
   [[nodiscard]] std::span<T> as() const {
-    return {static_cast<T*>(data_), size_ / sizeof(T)};
+    return {static_cast<T*>(data_), size_ / sizeof(T)};  // NOLINT(bugprone-sizeof-expression)
   }
 
  private:
