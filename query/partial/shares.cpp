@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "format/io/directory.hpp"
+
 namespace caliq {
 namespace {
 
@@ -16,11 +18,17 @@ std::uint64_t cost_of(const Input& input) {
   return input.is_directory ? cost_of_directory : input.size + cost_of_opening;
 }
 
+/// Whoever has the first byte of these reads them whole, so a cut would only unbalance the shares.
+bool is_indivisible(const Input& input) {
+  return input.is_directory || without_compression(input.name) != input.name ||
+         input.name.ends_with(".json");
+}
+
 /// Where in an input a share ends that has room for `wanted` of its cost: 0, inside, or its cost.
 std::uint64_t place_cut(const Input& input, std::uint64_t wanted, std::uint64_t smallest_cut) {
   const std::uint64_t cost = cost_of(input);
   const std::uint64_t rest = cost - wanted;
-  if (input.is_directory || input.size <= smallest_cut) return wanted < rest ? 0 : cost;
+  if (is_indivisible(input) || input.size <= smallest_cut) return wanted < rest ? 0 : cost;
   return rest < wanted / skimming_divisor || wanted >= input.size ? cost : wanted;
 }
 

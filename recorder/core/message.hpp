@@ -16,7 +16,7 @@ struct Message {
     all_to_one,
     sent,
     received,
-    transfer,  ///< to or from a file
+    transfer,  ///< to or from a file or a window
   };
 
   Kind kind;

@@ -6,8 +6,9 @@
 
 namespace caliq::recorder {
 
-/// The first bytes of a name, as numbers. They are read one by one: a name that is no literal has
-/// often just been written, and the wide loads of `strcmp` would wait for those stores to finish.
+/// The first bytes of a name, as numbers. They are read one by one: a short name that is no literal
+/// has often just been written, and the wide loads of `strcmp` would wait for those stores to
+/// finish.
 struct NameHead {
   static constexpr std::size_t size = 16;
 

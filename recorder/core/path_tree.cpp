@@ -27,10 +27,7 @@ const Path* PathTree::find(const Path* parent, std::uint32_t key_id, std::string
 
 const Path* PathTree::find_slowly(const Path* parent, std::uint32_t key_id, const char* name,
                                   NameHead head) {
-  // Long names may well begin alike.
-  const Path* path = guess(parent, key_id, name);
-  if (path != nullptr && path->variable == name && path->is_named(name, head)) return path;
-  path = search(parent, key_id, name, head);
+  const Path* path = search(parent, key_id, name, head);
   if (path != nullptr) (is_literal(name) ? path->literal : path->variable) = name;
   return guesses_[slot(parent, name)] = path;
 }

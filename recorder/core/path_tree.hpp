@@ -31,11 +31,7 @@ struct Path {
   NameHead head = {};
 
   [[nodiscard, gnu::always_inline]] bool is_named(const char* text) const {
-    return is_named(text, NameHead(text));
-  }
-  [[nodiscard]] bool is_named(const char* text, NameHead its_head) const {
-    return head == its_head &&
-           (head.is_whole() || std::strcmp(name + NameHead::size, text + NameHead::size) == 0);
+    return head.is_whole() ? head == NameHead(text) : std::strcmp(name, text) == 0;
   }
   /// Only where the key's values are text.
   [[nodiscard]] bool is_named(std::string_view text) const { return node->value.text() == text; }
@@ -61,10 +57,14 @@ class PathTree {
   const Path* find(const Path* parent, std::uint32_t key_id, std::string_view name);
   [[gnu::always_inline]] const Path* find(const Path* parent, std::uint32_t key_id,
                                           const char* name) {
+    // Long names often begin alike, and are seldom built anew: their addresses say more.
+    const Path* last = guess(parent, key_id, name);
+    if (last != nullptr && !last->head.is_whole() && last->variable == name && last->is_named(name))
+      return last;
     const NameHead head(name);
     const Path* path = by_head_[slot(parent, head)];
-    if (is_child(path, parent, key_id) && path->variable == name && path->is_named(name, head))
-        [[likely]]
+    if (is_child(path, parent, key_id) && path->variable == name && path->head == head &&
+        head.is_whole()) [[likely]]
       return path;
     return find_slowly(parent, key_id, name, head);
   }

@@ -39,9 +39,11 @@ class Papi {
   static void* load() {
     // It would bring a second C library into such a program, and crash.
     if (getauxval(AT_BASE) == 0) throw Error("a statically linked program cannot load PAPI");
+    // By its name, the linker would warn of it in each such program.
+    const auto open = reinterpret_cast<decltype(&dlopen)>(dlsym(RTLD_DEFAULT, "dlopen"));
     const char* chosen = std::getenv("CALI_PAPI_LIBRARY");
-    void* library = dlopen(chosen != nullptr ? chosen : CALIQ_PAPI_PATH, RTLD_NOW);
-    if (library == nullptr && chosen == nullptr) library = dlopen(CALIQ_PAPI_SONAME, RTLD_NOW);
+    void* library = open(chosen != nullptr ? chosen : CALIQ_PAPI_PATH, RTLD_NOW);
+    if (library == nullptr && chosen == nullptr) library = open(CALIQ_PAPI_SONAME, RTLD_NOW);
     if (library == nullptr) throw Error(std::string("PAPI cannot be loaded: ") + dlerror());
     return library;
   }

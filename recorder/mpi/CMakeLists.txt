@@ -10,7 +10,8 @@ add_library(caliq_recorder_mpi OBJECT
   lifetime.cpp
   message_marks.cpp
   point_to_point.cpp
-  redirect.cpp)
+  redirect.cpp
+  transfers.cpp)
 target_link_libraries(caliq_recorder_mpi PRIVATE caliq_recorder caliq_mpi_header)
 caliq_unite_by_folder(caliq_recorder_mpi)
 set_target_properties(caliq_recorder_mpi PROPERTIES UNITY_BUILD ON)

@@ -43,6 +43,34 @@ std::int64_t sum_of(const int* counts, int size) {
   return std::accumulate(counts, counts + size, std::int64_t{0});
 }
 
+/// Calls take one type, or a type for each rank.
+MPI_Datatype type_at(MPI_Datatype type, int /*index*/) {
+  return type;
+}
+
+MPI_Datatype type_at(const MPI_Datatype* types, int index) {
+  return types[index];
+}
+
+/// The sum of `bytes(index)` over the neighbours that this rank sends to.
+std::int64_t to_neighbours(MPI_Comm comm, const Place& place, const auto& bytes) {
+  int topology = MPI_UNDEFINED;
+  int count = 0;
+  int unused = 0;
+  pmpi.Topo_test(comm, &topology);
+  if (topology == MPI_CART) pmpi.Cartdim_get(comm, &count);
+  if (topology == MPI_GRAPH) pmpi.Graph_neighbors_count(comm, place.rank, &count);
+  if (topology == MPI_DIST_GRAPH) pmpi.Dist_graph_neighbors_count(comm, &unused, &count, &unused);
+  std::int64_t sum = 0;
+  for (int index = 0; index < (topology == MPI_CART ? 2 * count : count); ++index) {
+    int to = 0;
+    if (topology == MPI_CART)
+      pmpi.Cart_shift(comm, index / 2, index % 2 == 0 ? -1 : 1, &unused, &to);
+    if (to != MPI_PROC_NULL) sum += bytes(index);
+  }
+  return sum;
+}
+
 // Each of these takes the leading arguments of its calls, which non-blocking ones share. Arguments
 // that MPI ignores may be invalid, and are never looked at.
 
@@ -92,38 +120,34 @@ constexpr auto exchange_varied = [](auto out, auto counts, auto, auto types, aut
   const Place place(comm);
   if (out == MPI_IN_PLACE) std::tie(counts, types) = std::pair(in_counts, in_types);
   std::int64_t bytes = 0;
-  if constexpr (std::is_same_v<decltype(types), MPI_Datatype>) {
-    bytes = bytes_of(sum_of(counts, place.receivers), types);
-  } else {
-    for (int i = 0; i < place.receivers; ++i) bytes += bytes_of(counts[i], types[i]);
-  }
+  for (int i = 0; i < place.receivers; ++i) bytes += bytes_of(counts[i], type_at(types, i));
   mark_exchange(bytes, place);
 };
 
-constexpr auto transfer = [](auto, auto, auto count, auto type, auto...) {
-  mark_transfer(bytes_of(count, type));
+constexpr auto neighbour_gather = [](auto, auto count, auto type, auto, auto, auto, auto comm,
+                                     auto...) {
+  mark_exchange(bytes_of(count, type), Place(comm));
 };
-constexpr auto transfer_at = [](auto, auto, auto, auto count, auto type, auto...) {
-  mark_transfer(bytes_of(count, type));
+constexpr auto neighbour_gather_varied = [](auto, auto count, auto type, auto, auto, auto, auto,
+                                            auto comm, auto...) {
+  mark_exchange(bytes_of(count, type), Place(comm));
 };
-
-template <const auto& Pattern, auto Member, class... Arguments>
-int call_and_mark(Arguments... arguments) {
-  const int result = (pmpi.*Member)(arguments...);
-  if (result == MPI_SUCCESS) Pattern(arguments...);
-  return result;
-}
-
-template <const auto& Pattern, auto... Members>
-void follow() {
-  ((wrapped.*Members = call_and_mark<Pattern, Members>), ...);
-}
-
-using F = MpiFunctions;
+constexpr auto neighbour_exchange = [](auto, auto count, auto type, auto, auto, auto, auto comm,
+                                       auto...) {
+  const Place place(comm);
+  mark_exchange(to_neighbours(comm, place, [&](int) { return bytes_of(count, type); }), place);
+};
+constexpr auto neighbour_exchange_varied = [](auto, auto counts, auto, auto types, auto, auto, auto,
+                                              auto, auto comm, auto...) {
+  const Place place(comm);
+  const auto bytes = [&](int index) { return bytes_of(counts[index], type_at(types, index)); };
+  mark_exchange(to_neighbours(comm, place, bytes), place);
+};
 
 }  // namespace
 
 void follow_collectives() {
+  using F = MpiFunctions;
   follow<barrier, &F::Barrier, &F::Ibarrier>();
   follow<broadcast, &F::Bcast, &F::Ibcast>();
   follow<scatter, &F::Scatter, &F::Iscatter>();
@@ -138,19 +162,11 @@ void follow_collectives() {
   follow<exchange<true>, &F::Alltoall, &F::Ialltoall>();
   follow<all_gather_varied, &F::Allgatherv, &F::Iallgatherv>();
   follow<exchange_varied, &F::Alltoallv, &F::Ialltoallv, &F::Alltoallw, &F::Ialltoallw>();
-}
-
-void follow_file_transfers() {
-  follow<transfer, &F::File_read, &F::File_read_all, &F::File_read_all_begin, &F::File_read_ordered,
-         &F::File_read_ordered_begin, &F::File_read_shared, &F::File_iread, &F::File_iread_all,
-         &F::File_iread_shared>();
-  follow<transfer_at, &F::File_read_at, &F::File_read_at_all, &F::File_read_at_all_begin,
-         &F::File_iread_at, &F::File_iread_at_all>();
-  follow<transfer, &F::File_write, &F::File_write_all, &F::File_write_all_begin,
-         &F::File_write_ordered, &F::File_write_ordered_begin, &F::File_write_shared,
-         &F::File_iwrite, &F::File_iwrite_all, &F::File_iwrite_shared>();
-  follow<transfer_at, &F::File_write_at, &F::File_write_at_all, &F::File_write_at_all_begin,
-         &F::File_iwrite_at, &F::File_iwrite_at_all>();
+  follow<neighbour_gather, &F::Neighbor_allgather, &F::Ineighbor_allgather>();
+  follow<neighbour_gather_varied, &F::Neighbor_allgatherv, &F::Ineighbor_allgatherv>();
+  follow<neighbour_exchange, &F::Neighbor_alltoall, &F::Ineighbor_alltoall>();
+  follow<neighbour_exchange_varied, &F::Neighbor_alltoallv, &F::Ineighbor_alltoallv,
+         &F::Neighbor_alltoallw, &F::Ineighbor_alltoallw>();
 }
 
 }  // namespace caliq::recorder

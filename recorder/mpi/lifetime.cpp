@@ -91,7 +91,7 @@ class UsableLibrary final : public World::Library {
       MessageKeys::get();
       follow_point_to_point();
       follow_collectives();
-      follow_file_transfers();
+      follow_transfers();
     }
     measure_calls(calls);
   }

@@ -15,6 +15,20 @@ void follow_point_to_point();
 /// The size is what this rank sends.
 void follow_collectives();
 
-void follow_file_transfers();
+/// To and from files and windows.
+void follow_transfers();
+
+template <const auto& Pattern, auto Member, class... Arguments>
+int call_and_mark(Arguments... arguments) {
+  const int result = (pmpi.*Member)(arguments...);
+  if (result == MPI_SUCCESS) Pattern(arguments...);
+  return result;
+}
+
+/// `Pattern` takes the leading arguments of these calls, and marks their message.
+template <const auto& Pattern, auto... Members>
+void follow() {
+  ((wrapped.*Members = call_and_mark<Pattern, Members>), ...);
+}
 
 }  // namespace caliq::recorder

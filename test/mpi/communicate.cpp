@@ -112,6 +112,36 @@ void collective() {
   require(received[4] == 10, "a sum");
 }
 
+/// Each rank has one neighbour, and none on its other side.
+void neighbours() {
+  CALI_CXX_MARK_FUNCTION;
+  const int ranks = 2;
+  const int is_periodic = 0;
+  MPI_Comm line = MPI_COMM_NULL;
+  MPI_Cart_create(MPI_COMM_WORLD, 1, &ranks, &is_periodic, 0, &line);
+  MPI_Neighbor_allgather(sent.data(), 2, MPI_INT, received.data(), 2, MPI_INT, line);
+  MPI_Neighbor_alltoall(sent.data(), 3, MPI_INT, received.data(), 3, MPI_INT, line);
+  const std::array out{1, 2};
+  const std::array in{2, 1};
+  const std::array places{0, 4};
+  MPI_Neighbor_alltoallv(sent.data(), out.data(), places.data(), MPI_INT, received.data(),
+                         in.data(), places.data(), MPI_INT, line);
+  MPI_Comm_free(&line);
+}
+
+void windows() {
+  CALI_CXX_MARK_FUNCTION;
+  int* memory = nullptr;
+  MPI_Win window = MPI_WIN_NULL;
+  MPI_Win_allocate(sizeof sent, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
+  MPI_Win_fence(0, window);
+  MPI_Put(sent.data(), 5, MPI_INT, other, 0, 5, MPI_INT, window);
+  MPI_Put(sent.data(), 8, MPI_INT, MPI_PROC_NULL, 0, 8, MPI_INT, window);
+  MPI_Win_fence(0, window);
+  require(memory[4] == 5, "a put");
+  MPI_Win_free(&window);
+}
+
 void files() {
   CALI_CXX_MARK_FUNCTION;
   MPI_File file = MPI_FILE_NULL;
@@ -130,6 +160,8 @@ int main(int argc, char** argv) {
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
   MPI_Comm_rank(MPI_COMM_WORLD, &own_rank);
   other = 1 - own_rank;
-  for (const auto part : {blocking, waiting, persistent, cancelled, collective, files}) part();
+  for (const auto part :
+       {blocking, waiting, persistent, cancelled, collective, neighbours, windows, files})
+    part();
   MPI_Finalize();
 }

@@ -185,6 +185,16 @@ TEST(Shares, AreOfAboutOneSizeAndCoverEachByteOnce) {
   });
 }
 
+TEST(Shares, GiveEachRankOneOfAsManyCompressedFiles) {
+  std::vector<Input> inputs;
+  for (const std::uint64_t size : {99, 100, 101, 98, 102})
+    inputs.push_back({.name = "trace.cali.zst", .size = size << 20});
+  for (const Share& share : deal(inputs, inputs.size(), 1 << 20)) {
+    ASSERT_EQ(share.size(), 1U);
+    EXPECT_EQ(share.front().part.begin, 0U);
+  }
+}
+
 TEST(PartialResults, AreRefusedIfDamagedOrOfAnotherQuery) {
   Random random(1, 20);
   const Input input = memory_input("0.cali", random_profiles(random, 1)[0]);
