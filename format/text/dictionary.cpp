@@ -29,6 +29,16 @@ Dictionary::Dictionary(const Source& source)
   columns_.reserve(32);
 }
 
+Dictionary::Dictionary(const Source& source, const Dictionary& base)
+    : source_(source),
+      sieve_(source.request, drafts_),
+      inheritance_(base.inheritance_),
+      base_(&base),
+      waiting_(base.waiting_),
+      run_(base.run_),
+      place_(base.place_),
+      last_record_line_(base.last_record_line_) {}
+
 std::string Dictionary::location(std::uint64_t line) const {
   return fmt::format("{}:{}", source_.label(), line);
 }
@@ -270,23 +280,32 @@ void Dictionary::finish(Catalog::Editor& editor, std::uint64_t last_line) {
   for (const auto& [line, id] : by_line) resolve(editor, id);
 }
 
-void Dictionary::drop_line(std::uint64_t line) {
-  erase_if(waiting_, [line](const auto& entry) { return entry.second.line == line; });
-  for (auto& [id, waiting] : waiting_) waiting.is_being_resolved = false;
+/// A record that was cut may look whole, with fewer digits, so it is never used. An id that lost
+/// digits names another node, which is seldom a global.
+bool Dictionary::seems_whole(Catalog::Editor& editor, const Line& line) const try {
+  if (line.kind == Line::Kind::record) return false;
+  Dictionary scout(source_, *this);
+  if (line.kind == Line::Kind::node) scout.define(editor, line.node);
+  if (line.kind == Line::Kind::globals) {
+    const auto refs = scout.whole_shape(editor, line.refs, {}).refs;
+    if (!refs.empty() && !refs.back()->attribute->is(property::global)) return false;
+    scout.end_run(editor, line);
+  }
+  scout.finish(editor);
+  return true;
+} catch (const Error&) {
+  return false;
 }
 
 const Node* Dictionary::inherited_ahead(Catalog::Editor& editor, Name file,
                                         std::uint64_t offset) const {
   Run run{file, {}};
-  Dictionary scout(source_);
-  scout.base_ = this;
-  scout.inheritance_ = inheritance_;
-  scout.waiting_ = waiting_;
-  scout.run_ = run_;
+  Dictionary scout(source_, *this);
   DefinitionCursor cursor(*source_.bytes, offset);
   try {
     while (const Line* line = scout.inheritance_.needs_globals() ? cursor.next() : nullptr) {
       scout.set_place({cursor.offset(), place_.line});
+      if (cursor.is_at_unterminated_line() && !scout.seems_whole(editor, *line)) break;
       if (line->kind == Line::Kind::globals) run.globals = scout.end_run(editor, *line);
       if (line->kind == Line::Kind::node) scout.define(editor, line->node);
       if (scout.run_.number != run_.number) break;

@@ -68,18 +68,14 @@ class Dictionary {
   SiftedShape shape(Catalog::Editor& editor, std::span<const std::uint64_t> refs,
                     std::span<const std::uint64_t> attributes, const Shape* model, Arena& arena);
 
-  /// Of a globals line.
-  const Shape& whole_shape(Catalog::Editor& editor, std::span<const std::uint64_t> refs,
-                           std::span<const std::uint64_t> attributes);
-
   /// Applies a globals line, which ends the run.
   Record end_run(Catalog::Editor& editor, const Line& globals);
 
   /// Resolves the nodes that no record needed, up to a line.
   void finish(Catalog::Editor& editor, std::uint64_t last_line = ~std::uint64_t{0});
 
-  /// Forgets the node of a line that turned out to be cut.
-  void drop_line(std::uint64_t line);
+  /// For a last line without its LF: whether it can be applied, and is unlikely to have been cut.
+  bool seems_whole(Catalog::Editor& editor, const Line& line) const;
 
   /// What the records of the current run inherit, found by reading on from `offset` until the run
   /// ends or it is clear that no requested name is a global.
@@ -115,6 +111,11 @@ class Dictionary {
     bool has_records = false;
   };
 
+  /// A scout: it goes on from `base`, and leaves that as it is.
+  Dictionary(const Source& source, const Dictionary& base);
+
+  const Shape& whole_shape(Catalog::Editor& editor, std::span<const std::uint64_t> refs,
+                           std::span<const std::uint64_t> attributes);
   [[nodiscard]] const Entry* find_defined(std::uint64_t id) const;
   [[nodiscard]] const Entry* find_elsewhere(std::uint64_t id) const;
   [[nodiscard]] SiftedNode find(std::uint64_t id) const;
@@ -140,7 +141,7 @@ class Dictionary {
   Arena drafts_;
   NodeSieve sieve_;
   Inheritance inheritance_;
-  const Dictionary* base_ = nullptr;  ///< while looking ahead: the dictionary that this extends
+  const Dictionary* base_ = nullptr;  ///< of a scout
 
   GrowingArray<Entry> small_ids_;
   boost::unordered_flat_map<std::uint64_t, Entry> large_ids_;

@@ -185,37 +185,27 @@ class TextChunk final : public Chunk {
     source_.has_content |= event.kind != Line::Kind::blank;
   }
 
-  /// A record that was cut may look whole, with fewer digits, so it is never used. An id that lost
-  /// digits names another node, which is seldom a global.
-  bool seems_whole(Catalog::Editor& editor, const Line& line) {
-    if (line.kind != Line::Kind::globals) return line.kind != Line::Kind::record;
-    set_place(window_.end);
-    const auto refs = source_.dictionary.whole_shape(editor, line.refs, {}).refs;
-    return refs.empty() || refs.back()->attribute->is(property::global);
-  }
-
   void apply_unterminated_line(Batch& batch, Catalog::Editor& editor) {
     const std::string_view text(window_.end, find_first<'\n'>(window_.end));
     if (source_.lines == 0 && text.find("\r__rec=") != std::string_view::npos) {
       fail("its lines end with CR alone; convert it with tr '\\r' '\\n'", window_.end);
     }
+    Line line;
     try {
-      Line line;
       line.parse(window_.end);
-      if (seems_whole(editor, line)) {
-        Event event{line.kind, bound_rows(), {window_.end, line.end + 1}, line.node};
-        apply(batch, editor, event);
-        source_.dictionary.finish(editor);
-        return;
-      }
-    } catch (const MissedGlobal&) {
-      throw;
     } catch (const Error& error) {
       const bool is_foreign =
           !source_.has_content && !std::string_view("__rec=").starts_with(text.substr(0, 6));
       if (is_foreign) fail(error.what(), window_.end);
-      source_.dictionary.drop_line(source_.lines + 1);
+      return warn_of_cut(batch);
     }
+    set_place(window_.end);
+    if (!source_.dictionary.seems_whole(editor, line)) return warn_of_cut(batch);
+    Event event{line.kind, bound_rows(), {window_.end, line.end + 1}, line.node};
+    apply(batch, editor, event);
+  }
+
+  void warn_of_cut(Batch& batch) {
     source_.was_cut = true;
     batch.warnings.push_back(fmt::format("{}: the file is cut short; its last line is left out",
                                          source_.location(source_.lines + 1)));

@@ -44,6 +44,9 @@ class DefinitionCursor {
   /// Valid until the next call; null at the end.
   const Line* next();
 
+  /// Whether that line is the last, and lacks its LF.
+  [[nodiscard]] bool is_at_unterminated_line() const { return at_ > window_.end; }
+
   /// The offset of the first line that was not yet looked at.
   [[nodiscard]] std::uint64_t offset() const {
     return at_ != nullptr ? window_.offset_of(at_) : next_window_;

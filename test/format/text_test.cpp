@@ -85,6 +85,20 @@ TEST(TextReader, KeepsEveryWholeRecordOfAFileCutAnywhere) {
   });
 }
 
+/// Such a line would start another file, or end the run, if it were whole.
+TEST(TextReader, ACutLastLineLeavesNoTrace) {
+  const std::string whole =
+      "__rec=node,id=20,attr=10,data=1,parent=1\n__rec=node,id=21,attr=8,data=x,parent=20\n"
+      "__rec=ctx,attr=21,data=5\n";
+  for (const char* line :
+       {"__rec=node,id=20,attr=10,data=-", "__rec=node,id=20,attr=99,data=1",
+        "__rec=node,id=21,attr=8,data=y,parent=99", "__rec=globals,attr=21,data=-"}) {
+    for (const std::size_t chunk_bytes : {7, 4000})
+      EXPECT_EQ(describe(read_dataset(whole + line, chunk_bytes)), describe(read_dataset(whole)))
+          << line;
+  }
+}
+
 TEST(TextWriter, WriteThenReadIsTheIdentity) {
   check_property([](Random& random) {
     const Dataset data = odd_dataset(random);
