@@ -54,7 +54,8 @@ class _MpiWatcher:
     ) -> ModuleSpec | None:
         if name != MPI:
             return None
-        others = (other for other in sys.meta_path if other is not self)
+        later = sys.meta_path[sys.meta_path.index(self) + 1 :]
+        others = (other for other in later if hasattr(other, "find_spec"))
         spec = next(filter(None, (other.find_spec(name, path, target) for other in others)), None)
         if spec is None or spec.loader is None:
             return spec
