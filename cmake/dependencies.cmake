@@ -55,7 +55,9 @@ if(CALIQ_STATIC_TOOLS AND CALIQ_HAS_STATIC_SYSTEM_LIBRARIES AND NOT CALIQ_SANITI
       "$<IF:$<BOOL:$<TARGET_PROPERTY:CALIQ_IS_STATIC>>,${${library}_archive},${${library}_LINK_LIBRARIES}>")
   endforeach()
   function(caliq_link_tool target)
-    set_target_properties(${target} PROPERTIES CALIQ_IS_STATIC ON INSTALL_RPATH_USE_LINK_PATH OFF)
+    # It has no place for the search path that a package manager asks for.
+    set_target_properties(${target} PROPERTIES
+      CALIQ_IS_STATIC ON INSTALL_RPATH "" INSTALL_RPATH_USE_LINK_PATH OFF)
     target_link_options(${target} PRIVATE -static LINKER:--gc-sections)
   endfunction()
 else()
