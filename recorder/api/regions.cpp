@@ -64,16 +64,23 @@ namespace {
   thread->leave(path);
 }
 
-[[gnu::noinline]] void begin_by_view(cali_id_t key_id, std::string_view name) {
+[[gnu::noinline]] void begin_by_view(cali_id_t key_id, const char* text, std::size_t size) {
+  const std::string_view name = fortran_text(text, size);
   Thread* known = current_thread;
   const Path* path = known != nullptr && key_id <= CALIQ_COMM_REGION
                          ? known->paths.find(known->top(), static_cast<std::uint32_t>(key_id), name)
                          : nullptr;
-  if (path != nullptr) return known->enter(path);
-  caliq_begin(key_id, cali_make_variant(CALI_TYPE_STRING, name.data(), name.size()));
+  if (path == nullptr)
+    return caliq_begin(key_id, cali_make_variant(CALI_TYPE_STRING, name.data(), name.size()));
+  if (size > path->padded.size()) guarded([&] { known->paths.pad(*path, size); });
+  known->enter(path);
 }
 
-[[gnu::noinline]] void end_by_view(cali_id_t key_id, std::string_view name) {
+[[gnu::noinline]] void end_by_view(cali_id_t key_id, const char* text, std::size_t size) {
+  const std::string_view name = fortran_text(text, size);
+  Thread* known = current_thread;
+  if (known != nullptr && known->top()->key_id == key_id && known->top()->is_named(name))
+    return known->leave(known->top());
   guarded([&] {
     Thread& thread = this_thread();
     thread.end(key_of(key_id), std::string(name).c_str(), nullptr);
@@ -140,17 +147,17 @@ void caliq_begin_padded(cali_id_t attribute, const char* text, size_t size) {
       thread != nullptr && attribute <= CALIQ_COMM_REGION
           ? thread->paths.guess(thread->top(), static_cast<std::uint32_t>(attribute), text)
           : nullptr;
-  if (path == nullptr || !path->is_named(without_padding(text, size))) [[unlikely]]
-    return begin_by_view(attribute, fortran_text(text, size));
+  if (path == nullptr || !path->is_padded_as({text, size})) [[unlikely]]
+    return begin_by_view(attribute, text, size);
   thread->enter(path);
 }
 
 void caliq_end_padded(cali_id_t attribute, const char* text, size_t size) {
   Thread* thread = current_thread;
   const Path* path = thread != nullptr ? thread->top() : nullptr;
-  if (path == nullptr || path->key_id != attribute || !path->is_named(without_padding(text, size)))
+  if (path == nullptr || path->key_id != attribute || !path->is_padded_as({text, size}))
       [[unlikely]]
-    return end_by_view(attribute, fortran_text(text, size));
+    return end_by_view(attribute, text, size);
   thread->leave(path);
 }
 

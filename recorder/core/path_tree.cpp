@@ -1,5 +1,7 @@
 #include "recorder/core/path_tree.hpp"
 
+#include <bit>
+
 #include "recorder/core/program_image.hpp"
 
 namespace caliq::recorder {
@@ -46,8 +48,16 @@ const Path* PathTree::child(const Path* parent, const Key& key, Value value) {
         const Node* node = registry().catalog.edit().node(parent->node, *key.attribute, value);
         return arena_.make(Path{parent, name, key.id, is_worker_ && parent->depth == 0,
                                 static_cast<std::uint32_t>(paths_.size()), parent->depth + 1, name,
-                                &key, node, nullptr, NameHead(name)});
+                                &key, node, nullptr, NameHead(name),
+                                std::string_view(name, text.size())});
       });
+}
+
+void PathTree::pad(const Path& path, std::size_t size) {
+  std::string text(path.padded);
+  // In steps, so that ever longer texts take little memory.
+  text.resize(std::max(std::bit_ceil(size), text.size()), ' ');
+  path.padded = {arena_.copy(std::span<const char>(text)).data(), text.size()};
 }
 
 const Path* PathTree::root(const Node* anchor) {

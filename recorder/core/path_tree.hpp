@@ -12,7 +12,7 @@
 
 namespace caliq::recorder {
 
-/// A region, as reached through the regions around it. Only the two hints ever change, and only the
+/// A region, as reached through the regions around it. Only the hints ever change, and only the
 /// thread that owns the path looks at those.
 struct Path {
   const Path* parent = nullptr;  ///< null for a root
@@ -29,12 +29,19 @@ struct Path {
   /// The last address of its name that was no literal.
   mutable const char* variable = nullptr;
   NameHead head = {};
+  /// The name, with as many blanks after it as Fortran has been seen to give.
+  mutable std::string_view padded = {};
 
   [[nodiscard, gnu::always_inline]] bool is_named(const char* text) const {
     return head.is_whole() ? head == NameHead(text) : std::strcmp(name, text) == 0;
   }
   /// Only where the key's values are text.
   [[nodiscard]] bool is_named(std::string_view text) const { return node->value.text() == text; }
+
+  /// False may only mean that `padded` is too short.
+  [[nodiscard]] bool is_padded_as(std::string_view text) const {
+    return text.size() >= node->value.text().size() && padded.starts_with(text);
+  }
 
   /// What a record made here carries.
   [[nodiscard]] const Node* own_node() const { return depth > 0 ? node : nullptr; }
@@ -71,6 +78,9 @@ class PathTree {
 
   /// `value` has the key's type; text is in the catalog.
   const Path* child(const Path* parent, const Key& key, Value value);
+
+  /// Makes the `padded` of a path with a text at least so long.
+  void pad(const Path& path, std::size_t size);
 
   const Path* root(const Node* anchor);
 
