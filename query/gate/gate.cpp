@@ -94,7 +94,11 @@ bool compare_runs(const calql::Query& query, std::vector<Input> baseline,
   Side after = measure_side(reading, for_records, gate.metric, std::move(candidate), options.read);
   require_complete_runs(before, after);
   std::vector<RegionChange> rows = pair_up(before, after);
-  const std::size_t tested = judge_all(rows, Summary(before.totals), Summary(after.totals), gate);
+  const Summary old_totals(before.totals);
+  const Summary new_totals(after.totals);
+  const std::size_t tested = judge_all(rows, old_totals, new_totals, gate);
+  const bool has_slower_region = rows.front().status == Finding::regression;
+  const bool has_slower_total = total_has_regressed(old_totals, new_totals, tested, gate);
   std::vector<std::string> notes = differing_globals(before, after);
   if (before.jobs.size() == 1 && after.jobs.size() == 1) {
     notes.emplace_back(
@@ -106,6 +110,10 @@ bool compare_runs(const calql::Query& query, std::vector<Input> baseline,
   notes.push_back(total_change(rows));
   notes.push_back("compared " + compared +
                   (gate.fail_above ? ": " + verdict(rows, *gate.fail_above) : ""));
+  if (has_slower_total && !has_slower_region) {
+    notes.back() += fmt::format(", but the total of a run has, from {:.4g} to {:.4g}",
+                                old_totals.median, new_totals.median);
+  }
 
   Table table = make_table(catalog, rows);
   table.globals = describe_comparison(catalog, gate.metric, notes);
@@ -116,7 +124,7 @@ bool compare_runs(const calql::Query& query, std::vector<Input> baseline,
   }
 
   std::for_each(notes.begin(), notes.end(), gate.note);
-  return rows.front().status == Finding::regression;
+  return has_slower_region || has_slower_total;
 }
 
 std::string explain_comparison(const calql::Query& query, const std::string& output_path,

@@ -63,6 +63,12 @@ std::vector<RegionChange> pair_up(Side& before, Side& after) {
   return rows;
 }
 
+bool total_has_regressed(const Summary& before, const Summary& after, std::size_t tested,
+                         const GateOptions& gate) {
+  return gate.fail_above && before.median > 0 &&
+         is_regression(estimate_change(before, after, tested), *gate.fail_above);
+}
+
 std::size_t judge_all(std::vector<RegionChange>& rows, const Summary& old_totals,
                       const Summary& new_totals, const GateOptions& gate) {
   double old_total = 0;
@@ -93,8 +99,7 @@ std::size_t judge_all(std::vector<RegionChange>& rows, const Summary& old_totals
       row.status = row.before.median != 0 ? Finding::vanished : Finding::appeared;
     }
   }
-  if (gate.fail_above && old_totals.median > 0 &&
-      is_regression(estimate_change(old_totals, new_totals, tested), *gate.fail_above))
+  if (gate.fail_above && total_has_regressed(old_totals, new_totals, tested, gate))
     blame_untested(rows, *gate.fail_above * old_totals.median);
   std::stable_sort(rows.begin(), rows.end(), [](const RegionChange& a, const RegionChange& b) {
     const auto key = [](const RegionChange& row) {

@@ -34,4 +34,9 @@ std::vector<RegionChange> pair_up(Side& before, Side& after);
 std::size_t judge_all(std::vector<RegionChange>& rows, const Summary& old_totals,
                       const Summary& new_totals, const GateOptions& gate);
 
+/// The totals of the runs, judged like one of `tested` regions. They show a slowdown that is in
+/// another region in each run, and so in no median.
+bool total_has_regressed(const Summary& before, const Summary& after, std::size_t tested,
+                         const GateOptions& gate);
+
 }  // namespace caliq
