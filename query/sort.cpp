@@ -68,10 +68,15 @@ void stable_sort_by(std::span<std::uint32_t> order, std::span<const Value> value
   Widening widening;
   for (const Value value : values) widening.add(value);
   const Type type = widening.type();
-  const std::vector<Cell> ranks = is_text(type) ? ranks_of(values) : std::vector<Cell>();
+  const auto would_round = [](Value value) {
+    return value.type != Type::real && value && std::abs(value.real()) >= 0x1p53;
+  };
+  const bool is_ranked = is_text(type) || (type == Type::real &&
+                                           std::any_of(values.begin(), values.end(), would_round));
+  const std::vector<Cell> ranks = is_ranked ? ranks_of(values) : std::vector<Cell>();
   const Cell flip = is_descending ? ~Cell{0} : 0;
   const auto key_of = [&](std::uint32_t position) {
-    return flip ^ (is_text(type) ? ranks[position] : comparable(values[position], type));
+    return flip ^ (is_ranked ? ranks[position] : comparable(values[position], type));
   };
   Cell lowest = ~Cell{0};
   Cell highest = 0;
