@@ -63,9 +63,9 @@ class FileWriter::State {
     has_open_run_ = false;
   }
 
-  /// Not on the way of an exception, which may have left the records incomplete.
+  /// Not after an exception, which may have left the records incomplete.
   ~State() {
-    if (is_done_ || std::uncaught_exceptions() > exceptions_before_) return;
+    if (is_done_ || has_refused_ || std::uncaught_exceptions() > exceptions_before_) return;
     try {
       close();
     } catch (const std::exception& error) {
@@ -83,7 +83,7 @@ class FileWriter::State {
 
  private:
   /// Valid until the next call.
-  Record to_record(std::span<const Entry> entries, std::uint32_t properties) {
+  Record to_record(std::span<const Entry> entries, std::uint32_t properties) try {
     Catalog::Editor editor = catalog_.edit();
     texts_.reset();
     columns_.clear();
@@ -116,6 +116,9 @@ class FileWriter::State {
     shape_ =
         has_same_columns ? &editor.shape_like(*shape_, chains_) : &editor.shape(chains_, columns_);
     return {shape_, cells_.data()};
+  } catch (...) {
+    has_refused_ = true;
+    throw;
   }
 
   /// A caller mostly has each text in one place, so its address is a quicker guess than its hash.
@@ -155,7 +158,8 @@ class FileWriter::State {
   Encoding encoding_;
   Catalog catalog_;
   bool has_open_run_ = false;
-  bool is_done_ = false;  ///< closed, or with a gap
+  bool has_refused_ = false;  ///< a record
+  bool is_done_ = false;      ///< closed, or with a gap
   const int exceptions_before_ = std::uncaught_exceptions();
   Arena texts_;
   std::vector<const Attribute*> recent_;  ///< for each place in a record

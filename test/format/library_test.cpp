@@ -82,6 +82,11 @@ TEST_P(Library, ClosesAtTheEndOfItsScopeUnlessByAnException) {
   };
   write(1, false);
   EXPECT_THROW(write(2, true), std::runtime_error);
+  {
+    FileWriter writer(path, GetParam());
+    EXPECT_THROW(writer.write(std::array{Entry{"x", "many", property::as_value, Type::int64}}),
+                 Error);
+  }
   std::vector<Datum> values;
   read_file(path, {[&](std::span<const Entry> record) { values.push_back(record[0].value); }});
   EXPECT_EQ(values, std::vector<Datum>{1.0});

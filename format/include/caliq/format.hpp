@@ -49,7 +49,7 @@ enum class Encoding : std::uint8_t { text, compact };
 
 /// Writes a file; "-" is standard output. It is for one thread at a time. A regular file appears,
 /// or is replaced, only when it is closed without a failure. The destructor closes it too, unless
-/// an exception is on its way; it can only print a failure.
+/// a write has thrown or an exception is on its way; it can only print a failure.
 class CALIQ_EXPORT FileWriter {
  public:
   FileWriter(const std::string& path, Encoding encoding);
