@@ -9,6 +9,7 @@
 //
 // Only `bind` is serial, and it works per node and per shape, not per record.
 
+#include <caliq/error.hpp>
 #include <memory>
 #include <optional>
 #include <span>
@@ -30,13 +31,22 @@ struct ReadRequest {
   std::vector<Name> columns;    ///< the immediate values to read, by name or alias
   std::vector<Name> inherited;  ///< the names that a record takes from its run if it lacks them
   Name file;                    ///< set if records inherit their run's file, under this name
-  bool runs = false;            ///< where each run ends, and its globals
+  /// A reader may take a name that records have not to be a global too, until the run ends. It
+  /// then throws a MissedGlobal if that was wrong.
+  bool may_guess = true;
+  bool runs = false;  ///< where each run ends, and its globals
   std::function<bool(const Shape&)>
       runs_for;                ///< if set: the same, where records have such a shape
   std::vector<Name> run_wide;  ///< such a shape has one of these, so their runs must not be cut
   bool definitions = false;    ///< Batch::definitions and Batch::storage
   bool verify = false;         ///< check even the bytes that the job does not need
   bool salvage = false;        ///< read past damage, where the encoding allows
+};
+
+/// Records in earlier batches should have inherited a global.
+class MissedGlobal final : public Error {
+ public:
+  using Error::Error;
 };
 
 /// The smallest and the largest value of a column; both none if that is unknown.

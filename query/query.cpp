@@ -1,5 +1,6 @@
 #include "query/query.hpp"
 
+#include <algorithm>
 #include <caliq/error.hpp>
 #include <utility>
 
@@ -27,11 +28,18 @@ InputExtent read_inputs(const Job& job, std::vector<Input> inputs, ReadRequest r
   return extent;
 }
 
-void run_query(const calql::Query& query, std::vector<Input> inputs, Output& output,
-               const QueryOptions& options) {
+namespace {
+
+/// Gives false if a guess was wrong, and nothing is printed yet.
+bool try_query(const calql::Query& query, std::vector<Input> inputs, Output& output,
+               const QueryOptions& options, bool may_guess) {
   Catalog catalog;
   const Job job = options.read.job(catalog);
   Plan plan = bind(query, catalog, {options.output_path, output.is_terminal()});
+  plan.request.may_guess &= may_guess;
+  const bool can_repeat =
+      may_guess && plan.aggregation() != nullptr &&
+      std::none_of(inputs.begin(), inputs.end(), std::mem_fn(&Input::is_stream));
 
   Listing listing;
   if (options.subject != Subject::records)
@@ -43,7 +51,28 @@ void run_query(const calql::Query& query, std::vector<Input> inputs, Output& out
       return feed(job, listing.records, listing.run_ends, first);
     read_inputs(job, std::move(inputs), plan.request, first, options.read);
   };
-  Pipeline(job, plan, *presentation).run(supply, options.after_reading);
+  try {
+    Pipeline(job, plan, *presentation).run(supply, options.after_reading);
+  } catch (const MissedGlobal&) {
+    if (!can_repeat) throw;
+    return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void run_query(const calql::Query& query, std::vector<Input> inputs, Output& output,
+               const QueryOptions& options) {
+  QueryOptions counting = options;
+  std::size_t given = 0;
+  std::size_t to_skip = 0;  // the second try has the same warnings up to where the first ended
+  counting.read.warn = [&](const std::string& warning) {
+    if (++given > to_skip) options.read.warn(warning);
+  };
+  if (try_query(query, inputs, output, counting, true)) return;
+  to_skip = std::exchange(given, 0);
+  try_query(query, std::move(inputs), output, counting, false);
 }
 
 }  // namespace caliq

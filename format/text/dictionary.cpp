@@ -303,7 +303,7 @@ const Node* Dictionary::inherited_ahead(Catalog::Editor& editor, Name file,
   Dictionary scout(source_, *this);
   DefinitionCursor cursor(*source_.bytes, offset);
   try {
-    while (const Line* line = scout.inheritance_.needs_globals() ? cursor.next() : nullptr) {
+    while (const Line* line = inheritance_.needs_globals() ? cursor.next() : nullptr) {
       scout.set_place({cursor.offset(), place_.line});
       if (cursor.is_at_unterminated_line() && !scout.seems_whole(editor, *line)) break;
       if (line->kind == Line::Kind::globals) run.globals = scout.end_run(editor, *line);

@@ -78,7 +78,7 @@ class Dictionary {
   bool seems_whole(Catalog::Editor& editor, const Line& line) const;
 
   /// What the records of the current run inherit, found by reading on from `offset` until the run
-  /// ends or it is clear that no requested name is a global.
+  /// ends, unless no requested name can be a global.
   const Node* inherited_ahead(Catalog::Editor& editor, Name file, std::uint64_t offset) const;
 
   void note_records() {

@@ -26,12 +26,16 @@ class RowGroups {
 
   [[nodiscard]] std::uint32_t bound_rows() const { return bound_rows_; }
 
-  /// Calls `visit(shape)` at least once for each shape of the bound rows from `first` on.
+  /// Calls `visit(shape)` at least once for each shape of the bound rows from `first` on. Rows that
+  /// were skimmed have an empty one.
   template <class Visit>
   void for_each_shape(std::uint32_t first, const Visit& visit) const {
-    if (first == 0) {
+    if (scan_.rows.size() < scan_.row_count) {
+      static constexpr Shape unknown;
+      visit(unknown);
+    } else if (first == 0) {
       for (const Group& group : groups_) visit(*group.sifted.shape);
-    } else if (!scan_.rows.empty()) {
+    } else {
       for (const Row& row : scan_.rows.subspan(first)) visit(*groups_[row.prefix].sifted.shape);
     }
   }

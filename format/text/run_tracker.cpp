@@ -6,16 +6,43 @@
 
 namespace caliq::text {
 
-void RunTracker::continue_run(Batch& batch, Catalog::Editor& editor, std::uint64_t offset,
-                              const std::function<bool(Name)>& is_on_records) {
-  if (!inherited_) {
-    dictionary_.inheritance().doubt([&](Name name) {
-      return (!has_ended_any_ || is_on_records(name)) &&
-             !is_spelled_near_end(*source_.bytes, offset, name.text());
+void RunTracker::doubt_guesses(std::uint64_t offset, const RowGroups& groups,
+                               std::uint32_t first_row) {
+  const auto share_with = [&](Name name, std::uint32_t from) {
+    std::pair<bool, bool> some_and_all{false, true};
+    groups.for_each_shape(from, [&](const Shape& shape) {
+      is_plainly_in(shape, name) ? void(some_and_all.first = true)
+                                 : void(some_and_all.second = false);
     });
-    inherited_ = dictionary_.inherited_ahead(editor, file(editor), offset);
+    return some_and_all;
+  };
+  if (!source_.request.may_guess) {
+    dictionary_.inheritance().doubt([&](Name name) { return share_with(name, first_row).second; });
+  } else if (!inherited_) {
+    constexpr std::uint32_t sample = 4096;
+    const std::uint32_t latest = std::max(first_row + sample, groups.bound_rows()) - sample;
+    const std::string tail = definitions_at_end(*source_.bytes, offset);
+    dictionary_.inheritance().doubt([&](Name name) {
+      return (!has_ended_any_ || share_with(name, latest).first) && !may_define(tail, name.text());
+    });
   }
-  batch.add_span({{file(editor), {}}, batch.row_count, false, *inherited_});
+}
+
+void RunTracker::continue_run(Batch& batch, Catalog::Editor& editor, std::uint64_t offset,
+                              const RowGroups& groups, std::uint32_t first_row) {
+  if (!has_read_ahead_) {
+    if (!source_.request.inherited.empty()) doubt_guesses(offset, groups, first_row);
+    has_read_ahead_ = dictionary_.inheritance().needs_globals();
+    if (has_read_ahead_ || !inherited_)
+      inherited_ = dictionary_.inherited_ahead(editor, file(editor), offset);
+  }
+  if (!has_read_ahead_ && !source_.request.inherited.empty()) {
+    const Shape* last = nullptr;
+    groups.for_each_shape(first_row, [&](const Shape& shape) {
+      if (std::exchange(last, &shape) != &shape) covered_.insert(&shape);
+    });
+  }
+  batch.add_span({{file(editor), {}}, batch.row_count, false, inherited_.value_or(nullptr)});
 }
 
 void RunTracker::end_run(Batch& batch, Catalog::Editor& editor, Record globals,
@@ -26,7 +53,7 @@ void RunTracker::end_run(Batch& batch, Catalog::Editor& editor, Record globals,
     refuse_missed_globals(*inherited_, inherited, line);
     inherited_.reset();
     covered_ = {};
-    last_covered_ = nullptr;
+    has_read_ahead_ = false;
   }
   batch.add_span({run, end_row, true, inherited});
   has_ended_any_ = true;
@@ -39,11 +66,12 @@ void RunTracker::refuse_missed_globals(const Node* given, const Node* due,
     if (chain_holds(given, name) || !chain_holds(due, name) ||
         std::all_of(covered_.begin(), covered_.end(), has_it))
       continue;
-    throw MissedGlobal(fmt::format("{}:{}", source_.label(), line),
-                       fmt::format("{} is a global of this run, and also a value of only some of "
-                                   "its records, which were read "
-                                   "without the global; query a copy made with --compact",
-                                   excerpt(name.text())));
+    throw MissedGlobal(
+        fmt::format("{}:{}", source_.label(), line),
+        fmt::format(
+            "{} is both a global of this run and an attribute of its records, so those without it "
+            "were read wrongly; query a copy made with --compact",
+            excerpt(name.text())));
   }
 }
 

@@ -40,9 +40,6 @@ std::string foreign_file_cause(std::string_view line) {
   return fmt::format("this is not a .cali file: it starts with {}", excerpt(line));
 }
 
-/// Stands for records that were skimmed, and may lack any name.
-constexpr Shape unknown_shape;
-
 class TextChunk final : public Chunk {
  public:
   TextChunk(TextSource& source, std::uint64_t offset, std::size_t size)
@@ -108,7 +105,8 @@ class TextChunk final : public Chunk {
     if (is_last_ || compact_offset_) {
       finish(batch, editor);
     } else {
-      continue_run(batch, editor);
+      if (dictionary.run_has_records())
+        source_.runs.continue_run(batch, editor, offset_ + size_, groups, run_start_);
       source_.bytes->release(offset_ + size_ - 1);
     }
     inherited_ = common_inheritance(std::span(batch.runs).subspan(first_run));
@@ -214,24 +212,6 @@ class TextChunk final : public Chunk {
   void end_run(Batch& batch, Catalog::Editor& editor, Record globals) {
     source_.runs.end_run(batch, editor, globals, first_row_ + bound_rows(), next_line());
     run_start_ = bound_rows();
-  }
-
-  void continue_run(Batch& batch, Catalog::Editor& editor) {
-    if (!source_.dictionary.run_has_records()) return;
-    source_.runs.continue_run(batch, editor, offset_ + size_, [&](Name name) {
-      constexpr std::uint32_t sample = 4096;
-      bool is_found = false;
-      groups_->for_each_shape(
-          std::max(run_start_ + sample, bound_rows()) - sample,
-          [&](const Shape& shape) { is_found = is_found || is_plainly_in(shape, name); });
-      return is_found;
-    });
-    if (scan_.rows.size() < scan_.row_count) {
-      source_.runs.note_covered(unknown_shape);
-    } else {
-      groups_->for_each_shape(run_start_,
-                              [&](const Shape& shape) { source_.runs.note_covered(shape); });
-    }
   }
 
   void finish(Batch& batch, Catalog::Editor& editor) {

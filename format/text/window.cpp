@@ -56,13 +56,21 @@ const char* skip_plain_records(const char* begin, const char* end) {
   return letter != npos ? begin + (lines.rfind('\n', letter) + 1) : end;
 }
 
-bool is_spelled_near_end(Bytes& bytes, std::uint64_t offset, std::string_view name) {
-  constexpr std::size_t last_bytes = 64 << 10;
-  if (bytes.is_stream()) return false;
-  const std::size_t rest = bytes.available(offset, npos);
-  std::string tail(std::min(rest, last_bytes), '\0');
-  tail.resize(bytes.read(offset + rest - tail.size(), tail));
-  return tail.find(",attr=8,data=" + std::string(name) + ',') != npos;
+std::string definitions_at_end(Bytes& bytes, std::uint64_t offset) {
+  std::string tail;
+  const std::size_t rest = bytes.is_stream() ? 0 : bytes.available(offset, npos);
+  for (std::size_t size = 64 << 10;
+       tail.size() < rest && size <= limits::line_bytes && tail.find("\n__rec=ctx") == npos;
+       size *= 4) {
+    tail.resize(std::min(rest, size));
+    bytes.read(offset + rest - tail.size(), tail);
+  }
+  return tail;
+}
+
+bool may_define(std::string_view lines, std::string_view name) {
+  const std::string fields = ",attr=8,data=" + std::string(name) + ',';
+  return memmem(lines.data(), lines.size(), fields.data(), fields.size()) != nullptr;
 }
 
 bool DefinitionCursor::load_next_window() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "format/io/bytes.hpp"
@@ -31,9 +32,12 @@ struct Window {
 /// The first line in whole lines that may be a node or globals; `end` if there is none.
 const char* skip_plain_records(const char* begin, const char* end);
 
-/// Whether the last lines of a stored file, past `offset`, may define an attribute of this name.
-/// That is where writers define globals, and it is cheap to look.
-bool is_spelled_near_end(Bytes& bytes, std::uint64_t offset, std::string_view name);
+/// The end of a stored file, past `offset`: at least the lines after its last record. That is where
+/// writers define globals, and it is cheap to look.
+std::string definitions_at_end(Bytes& bytes, std::uint64_t offset);
+
+/// Whether some of these lines look like the definition of an attribute.
+bool may_define(std::string_view lines, std::string_view name);
 
 /// Walks over the node and globals lines from some line on, skipping records. It stops quietly at
 /// a bad line, which the reader proper will report when it gets there.

@@ -4,6 +4,11 @@
 namespace caliq {
 namespace {
 
+/// Then reading may end before a guess is checked.
+bool may_stop_early(const PresentationPlan& shown) {
+  return shown.is_limited() && shown.order.empty() && shown.may_stop_early;
+}
+
 Flow bind_subquery(const calql::Query& query, Plan& plan, Scope& scope,
                    const FormatNeeds& outermost) {
   if (query.format) reject(query.format->word, "a subquery prints nothing, so it takes no FORMAT");
@@ -23,6 +28,7 @@ Flow bind_subquery(const calql::Query& query, Plan& plan, Scope& scope,
   const bool is_raw = binder.bind().is_raw;
   plan.request.all_columns |=
       is_raw && shown->keeps_all_columns && (!shown->order.empty() || shown->is_limited());
+  plan.request.may_guess &= !may_stop_early(*shown);
   return binder.hand_on();
 }
 
@@ -71,6 +77,7 @@ Plan bind(const calql::Query& query, Catalog& catalog, const Destination& destin
   }
   plan.request.all_columns |= output.is_raw && plan.presentation->keeps_all_columns;
   plan.request.runs |= needs.globals || plan.request.file;
+  plan.request.may_guess &= !may_stop_early(*plan.presentation);
   request_context(scope, plan);
   return plan;
 }

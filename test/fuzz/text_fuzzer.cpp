@@ -5,7 +5,7 @@
 #include <caliq/error.hpp>
 
 #include "format/compact/framing.hpp"
-#include "format/text/run_tracker.hpp"
+
 #include "format/text/text_reader.hpp"
 #include "test/support/answer.hpp"
 #include "test/support/property.hpp"
@@ -24,10 +24,11 @@ std::string content_of(const std::string& text, std::size_t chunk_bytes) {
 }
 
 /// For each record without a cluster of its own, the one that it inherits.
-std::string clusters_of(const std::string& text, std::size_t chunk_bytes) {
+std::string clusters_of(const std::string& text, std::size_t chunk_bytes, bool may_guess) {
   Catalog catalog;
   ReadRequest request;
   request.all_columns = true;
+  request.may_guess = may_guess;
   request.inherited.push_back(catalog.edit().name("cluster"));
   const auto has_cluster = [](const std::vector<Entry>& entries) {
     return std::any_of(entries.begin(), entries.end(), [](const Entry& entry) {
@@ -65,9 +66,11 @@ void check(const std::string& text) {
   const std::size_t small = 16 + text.size() % 200;
   require_same(content_of(text, small), content, "in small chunks");
   if (content == refused) return;
+  const std::string clusters = clusters_of(text, text_chunk_bytes, false);
+  require_same(clusters_of(text, small, false), clusters, "when read ahead");
   try {
-    require_same(clusters_of(text, small), clusters_of(text, text_chunk_bytes), "when read ahead");
-  } catch (const caliq::text::MissedGlobal&) {
+    require_same(clusters_of(text, small, true), clusters, "when guessed");
+  } catch (const MissedGlobal&) {
     // Only a wrong answer is a fault.
   }
 

@@ -171,28 +171,36 @@ TEST(Contexts, AGlobalIsFoundAheadThoughAnEarlierRunHadItsName) {
 /// One long run has `rank` on its records, but for `lacking` of them, and also as a global.
 std::string run_with_rank_twice(int lacking) {
   std::string text =
-      "__rec=node,id=20,attr=10,data=1,parent=1\n__rec=node,id=21,attr=8,data=rank,parent=20\n"
-      "__rec=node,id=22,attr=8,data=x,parent=20\n";
-  for (int i = 0; i < 100'000; ++i)
+      "__rec=node,id=20,attr=10,data=1,parent=1\n__rec=node,id=22,attr=8,data=x,parent=20\n";
+  for (int i = 0; i < 100'000; ++i) {
+    if (i == lacking) text += "__rec=node,id=21,attr=8,data=rank,parent=20\n";
     text += i < lacking ? "__rec=ctx,attr=22,data=1\n" : "__rec=ctx,attr=21=22,data=0=1\n";
+  }
   return text +
          "__rec=node,id=23,attr=10,data=513,parent=1\n__rec=node,id=24,attr=8,data=rank,parent=23\n"
          "__rec=globals,attr=24,data=7\n";
 }
 
 TEST(Contexts, AGlobalWithTheNameOfAValueIsNeverMissedInSilence) {
-  const std::string query = "select rank,sum(x) format expand";
-  const std::string right = "rank=7,sum#x=3\nrank=0,sum#x=99997\n";
-  const std::string far_from_the_end(100'000, '\n');
+  std::string later_run;
+  for (int i = 0; i < 5000; ++i) later_run += "__rec=ctx,attr=22,data=0\n";
   const std::string run = run_with_rank_twice(3);
-  EXPECT_EQ(answer(query, {run}), right);
-  EXPECT_EQ(answer(query, {answer("format compact", {run + far_from_the_end})}), right);
-  EXPECT_EQ(answer(query, {run_with_rank_twice(0) + far_from_the_end}), "rank=0,sum#x=100000\n");
+  const std::string merged = run + later_run;
+  for (const std::string& file : {run, merged, answer("format compact", {merged})}) {
+    EXPECT_EQ(answer("select rank,sum(x) where x=1 format expand", {file}),
+              "rank=7,sum#x=3\nrank=0,sum#x=99997\n");
+    EXPECT_EQ(answer("select rank limit 4 format csv", {file}), "rank\r\n7\r\n7\r\n7\r\n0\r\n");
+  }
+
+  const std::string streaming = "select x where rank=7 format expand";
+  EXPECT_EQ(answer(streaming, {run}), "x=1\nx=1\nx=1\n");
+  EXPECT_EQ(answer(streaming, {run_with_rank_twice(0) + later_run}), "");
+  EXPECT_EQ(answer(streaming, {run_with_rank_twice(99'999) + later_run}).size(), 4 * 99'999);
   try {
-    answer(query, {run + far_from_the_end});
-    ADD_FAILURE() << "the first records were counted without their rank";
-  } catch (const Error& error) {
-    EXPECT_TRUE(std::string(error.what()).starts_with("0.cali:100006: \"rank\" is a global"))
+    answer(streaming, {merged});
+    ADD_FAILURE() << "the first records were read without their rank";
+  } catch (const MissedGlobal& error) {
+    EXPECT_TRUE(std::string(error.what()).starts_with("0.cali:100006: \"rank\" is both a global"))
         << error.what();
   }
 }
