@@ -135,12 +135,17 @@ class PartialReader {
   InputExtent join(std::uint64_t query, const Meeting& meeting, Pipeline& pipeline) {
     if (in_.number() != query)
       throw Error("a partial result is of another query, or of another version of caliq");
-    if (find_batch()) {
-      run_tasks(job_.threads, [&] {
-        return std::make_unique<BatchReader>(*this, pipeline[meeting.step].worker());
-      });
+    try {
+      if (find_batch()) {
+        run_tasks(job_.threads, [&] {
+          return std::make_unique<BatchReader>(*this, pipeline[meeting.step].worker());
+        });
+      }
+    } catch (const LimitReached&) {
+      skip_to_states(meeting, pipeline);
+      throw;
     }
-    for (std::size_t step = 0; step < meeting.own_steps(); ++step) pipeline[step].merge(in_);
+    merge_states(meeting, pipeline);
     const InputExtent before = in_.before();
     return {before.rows + in_.number(), before.runs + in_.number(), before.inputs + in_.number(),
             before.skipped_inputs + in_.number()};
@@ -152,13 +157,7 @@ class PartialReader {
     BatchReader(PartialReader& reader, std::unique_ptr<Stage::Worker> worker)
         : reader_(reader), worker_(std::move(worker)) {}
 
-    bool take() override {
-      if (!reader_.find_batch()) return false;
-      reader_.entry_.reset();
-      batch_.clear();
-      load_batch(reader_.in_, batch_);
-      return true;
-    }
+    bool take() override { return reader_.next_batch(batch_); }
 
     void run(Turn& turn) override { worker_->consume(batch_, turn); }
 
@@ -168,12 +167,36 @@ class PartialReader {
     Batch batch_;
   };
 
+  void merge_states(const Meeting& meeting, Pipeline& pipeline) {
+    for (std::size_t step = 0; step < meeting.own_steps(); ++step) pipeline[step].merge(in_);
+  }
+
+  /// Past a limit, the stages must still learn what the records that were taken have shown.
+  void skip_to_states(const Meeting& meeting, Pipeline& pipeline) try {
+    is_past_limit_ = true;
+    Batch unused;
+    while (next_batch(unused)) continue;
+    merge_states(meeting, pipeline);
+  } catch (const Error&) {
+    // One process would not have read as far as that fault.
+  }
+
+  bool next_batch(Batch& batch) {
+    if (!find_batch()) return false;
+    entry_.reset();
+    batch.clear();
+    load_batch(in_, batch);
+    return true;
+  }
+
   /// Goes on to the next batch, or else to the states.
   bool find_batch() {
     while (entry_ != Entry::batch && entry_ != Entry::states) {
       entry_ = static_cast<Entry>(in_.number());
       if (entry_ == Entry::attribute) in_.next<const Attribute*>();
-      if (entry_ == Entry::warning) job_.warn(in_.next<std::string>());
+      if (entry_ != Entry::warning) continue;
+      const auto warning = in_.next<std::string>();
+      if (!is_past_limit_) job_.warn(warning);
     }
     return entry_ == Entry::batch;
   }
@@ -181,6 +204,7 @@ class PartialReader {
   const Job& job_;
   StateReader in_;
   std::optional<Entry> entry_;
+  bool is_past_limit_ = false;
 };
 
 InputExtent take_in(const Job& job, BoundQuery bound, const Supply& supply, Pipeline& pipeline) {
