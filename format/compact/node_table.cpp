@@ -38,41 +38,42 @@ void check_cell(Type type, Cell cell) {
   }
 }
 
-std::uint32_t NodeTableWriter::known_id(const Node& node) const {
-  return node.id < builtin_nodes ? node.id : ids_.at(&node);
+std::uint32_t NodeTableWriter::known_id(const Node& node) {
+  return node.id < builtin_nodes ? node.id : ids_[node.id];
 }
 
 std::uint32_t NodeTableWriter::id_of(const Node& node) {
   const auto is_known = [&](const Node& other) {
-    return other.id < builtin_nodes || ids_.contains(&other);
+    return other.id < builtin_nodes || ids_[other.id] != 0;
   };
   if (!is_known(node)) {
     visit_in_definition_order(node, is_known, [&](const Node& other) {
-      ids_.emplace(&other, builtin_nodes + static_cast<std::uint32_t>(ids_.size()));
-      unwritten_.push_back(&other);
+      ids_[other.id] = builtin_nodes + static_cast<std::uint32_t>(numbered_.size());
+      numbered_.push_back(&other);
     });
   }
   return known_id(node);
 }
 
 void NodeTableWriter::put(Buffer& out) {
-  if (builtin_nodes + ids_.size() > most_nodes)
+  if (builtin_nodes + numbered_.size() > most_nodes)
     throw Error("the records of one block use too many nodes");
+  const auto unwritten = std::span(numbered_).subspan(std::exchange(written_, numbered_.size()));
   Buffer texts;
   Buffer values;
-  for (const Node* node : unwritten_) WireValue::put(node->value, values, texts);
+  for (const Node* node : unwritten) WireValue::put(node->value, values, texts);
   put_text(out, texts.view());
-  put_varint(out, unwritten_.size());
-  for (const Node* node : unwritten_) put_varint(out, known_id(*node->attribute->node));
-  for (const Node* node : unwritten_)
+  put_varint(out, unwritten.size());
+  for (const Node* node : unwritten) put_varint(out, known_id(*node->attribute->node));
+  for (const Node* node : unwritten)
     put_varint(out, node->parent != nullptr ? known_id(*node) - known_id(*node->parent) : 0);
   out.append(values.view());
-  unwritten_.clear();
 }
 
 void NodeTableWriter::clear() {
-  ids_.clear();
-  unwritten_.clear();
+  for (const Node* node : numbered_) ids_[node->id] = 0;
+  numbered_.clear();
+  written_ = 0;
 }
 
 NodeTable::NodeTable(WireReader& in, std::uint32_t first_id) : first_id_(first_id) {

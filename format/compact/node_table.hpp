@@ -1,6 +1,5 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <vector>
 
 #include "format/catalog.hpp"
@@ -39,10 +38,11 @@ class NodeTableWriter {
   void clear();
 
  private:
-  [[nodiscard]] std::uint32_t known_id(const Node& node) const;
+  std::uint32_t known_id(const Node& node);
 
-  boost::unordered_flat_map<const Node*, std::uint32_t> ids_;
-  std::vector<const Node*> unwritten_;
+  IdTable<std::uint32_t> ids_;  ///< by the catalog's id; 0 if it has none here
+  std::vector<const Node*> numbered_;
+  std::size_t written_ = 0;  ///< of those
 };
 
 /// A table that was read, but not yet resolved.
