@@ -1,10 +1,10 @@
 // The engine on one thread and in memory, per record: for tuning. compare.py times whole processes.
 
 #include <benchmark/benchmark.h>
-#include <fmt/format.h>
 
 #include <random>
 
+#include "format/support/fill_in.hpp"
 #include "query/partial/partial.hpp"
 #include "query/query.hpp"
 
@@ -27,14 +27,14 @@ std::string make_trace() {
       "__rec=node,id=24,attr=8,data=clock,parent=22\n__rec=node,id=25,attr=8,data=t,parent=22\n"
       "__rec=node,id=100,attr=21,data=main\n";
   for (std::uint64_t i = 1; i < regions; ++i) {
-    text += fmt::format("__rec=node,id={},attr=21,data=f{},parent={}\n", 100 + i, i, 100 + i / 3);
+    text += fill_in("__rec=node,id={},attr=21,data=f{},parent={}\n", 100 + i, i, 100 + i / 3);
   }
   std::mt19937_64 random(1);
   for (std::uint64_t i = 0, region = 0, clock = 0; i < record_count; ++i) {
     region = (region + (random() % 10 == 0 ? 2 : 1)) % regions;
     const std::uint64_t elapsed = 100 * (region + 1) + random() % 64;
-    text += fmt::format("__rec=ctx,ref={},attr=23=24=25,data={}={}={}\n", 100 + region, i / 5000,
-                        clock += elapsed, elapsed);
+    text += fill_in("__rec=ctx,ref={},attr=23=24=25,data={}={}={}\n", 100 + region, i / 5000,
+                    clock += elapsed, elapsed);
   }
   return text;
 }

@@ -1,7 +1,5 @@
 #include "format/catalog.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -10,6 +8,7 @@
 #include "format/limits.hpp"
 #include "format/support/anchored_table.hpp"
 #include "format/support/arena.hpp"
+#include "format/support/fill_in.hpp"
 #include "format/support/hash.hpp"
 #include "format/support/intern_table.hpp"
 #include "format/support/lists.hpp"
@@ -29,7 +28,7 @@ std::uint32_t anchor_of(const Node* node) {
 std::uint32_t depth_under(const Node* parent) {
   const std::uint32_t depth = parent != nullptr ? parent->depth + 1 : 1;
   if (depth > limits::nesting_depth)
-    throw Error(fmt::format("nodes are nested more than {} deep", limits::nesting_depth));
+    throw Error(fill_in("nodes are nested more than {} deep", limits::nesting_depth));
   return depth;
 }
 
@@ -96,8 +95,8 @@ struct Catalog::Tables {
   /// Where ancestors disagree, the nearest wins.
   [[nodiscard]] Attribute describe(const Node& node) const {
     if (node.depth > limits::attribute_metadata) {
-      throw Error(fmt::format("an attribute has more than {} items of metadata",
-                              limits::attribute_metadata));
+      throw Error(
+          fill_in("an attribute has more than {} items of metadata", limits::attribute_metadata));
     }
     Attribute attribute{.name = {node.value.cell}, .alias = {}, .unit = {}, .node = &node};
     bool has_properties = false;
@@ -116,7 +115,7 @@ struct Catalog::Tables {
       }
     }
     if (attribute.type == Type::none) {
-      throw Error(fmt::format("attribute \"{}\" has no type", attribute.name.text()));
+      throw Error(fill_in("attribute \"{}\" has no type", attribute.name.text()));
     }
     return attribute;
   }
@@ -235,7 +234,7 @@ const Shape& Catalog::Editor::shape_like(const Shape& model, std::span<const Nod
       },
       [&] {
         if (refs.size() + model.columns.size() > limits::entries_per_record) {
-          throw Error(fmt::format("a record has more than {} entries", limits::entries_per_record));
+          throw Error(fill_in("a record has more than {} entries", limits::entries_per_record));
         }
         const auto id = static_cast<std::uint32_t>(tables_.shapes.size());
         return tables_.arena.make(

@@ -1,6 +1,6 @@
 #include "format/source.hpp"
 
-#include <fmt/core.h>
+#include "format/support/fill_in.hpp"
 
 namespace caliq {
 namespace {
@@ -29,7 +29,7 @@ Source Source::from(std::uint64_t offset) const {
   const auto* later = dynamic_cast<const LaterBytes*>(bytes.get());
   if (later != nullptr) offset += later->start;
   return {name, std::make_shared<LaterBytes>(later != nullptr ? later->all : bytes, offset),
-          catalog, request, fmt::format("{} (from byte {})", name, offset)};
+          catalog, request, fill_in("{} (from byte {})", name, offset)};
 }
 
 }  // namespace caliq

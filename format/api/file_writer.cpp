@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <array>
 #include <caliq/format.hpp>
 #include <cstdio>
@@ -7,6 +5,7 @@
 
 #include "format/catalog.hpp"
 #include "format/compact/compact_writer.hpp"
+#include "format/support/fill_in.hpp"
 #include "format/support/hash.hpp"
 #include "format/support/lists.hpp"
 #include "format/text/text_writer.hpp"
@@ -32,7 +31,7 @@ Value to_value(const Entry& entry, Arena& texts) {
                           : entry.type == Type::address && value.type == Type::uint64)
     return {entry.type, value.cell};
   if (const auto cell = parse_cell(entry.type, to_string(value))) return {entry.type, *cell};
-  throw Error(fmt::format("the value of {} is not a valid {}", entry.name, name_of(entry.type)));
+  throw Error(fill_in("the value of {} is not a valid {}", entry.name, name_of(entry.type)));
 }
 
 bool is_of(const AttributeSpec& spec, const Attribute& attribute) {

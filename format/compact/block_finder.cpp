@@ -1,10 +1,9 @@
 #include "format/compact/block_finder.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
 
 #include "format/compact/stored_block.hpp"
+#include "format/support/fill_in.hpp"
 
 namespace caliq::compact {
 namespace {
@@ -20,16 +19,16 @@ bool is_cut_header(std::string_view bytes) {
 void require_known_version(unsigned stated, const std::string& name, std::uint64_t offset) {
   if (stated <= version) return;
   throw Error(location(name, offset),
-              fmt::format("this is version {} of the compact format, and this caliq reads up to "
-                          "version {}; a newer caliq can read it",
-                          stated, version));
+              fill_in("this is version {} of the compact format, and this caliq reads up to "
+                      "version {}; a newer caliq can read it",
+                      stated, version));
 }
 
 void require_bounded_size(const BlockHeader& header, const std::string& name,
                           std::uint64_t offset) {
   if (header.block_size() <= std::uint64_t{2} * most_bytes) return;
   throw Error(location(name, offset),
-              fmt::format("a block is larger than the limit of {} MiB", 2 * most_bytes >> 20));
+              fill_in("a block is larger than the limit of {} MiB", 2 * most_bytes >> 20));
 }
 
 }  // namespace
@@ -73,7 +72,7 @@ BlockFinder::Found BlockFinder::next() {
     if (header->kind >= BlockHeader::first_optional_kind) continue;
     if (header->kind != BlockHeader::records_kind) {
       throw Error(location(*name_, found.offset),
-                  fmt::format("blocks of kind {} need a newer caliq", header->kind));
+                  fill_in("blocks of kind {} need a newer caliq", header->kind));
     }
     found.header = header;
     return found;
@@ -125,8 +124,8 @@ std::uint64_t BlockFinder::find_next_header(std::uint64_t from) const {
 
 void BlockFinder::warn_of_cut(Found& found) const {
   found.warnings.push_back(
-      fmt::format("{}: the file is cut short; the blocks before are whole, and are used",
-                  location(*name_, offset_)));
+      fill_in("{}: the file is cut short; the blocks before are whole, and are used",
+              location(*name_, offset_)));
 }
 
 }  // namespace caliq::compact

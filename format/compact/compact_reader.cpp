@@ -1,11 +1,10 @@
 #include "format/compact/compact_reader.hpp"
 
-#include <fmt/core.h>
-
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "format/compact/run_tracker.hpp"
 #include "format/compact/storage.hpp"
+#include "format/support/fill_in.hpp"
 
 namespace caliq::compact {
 namespace {
@@ -106,9 +105,9 @@ class BlockChunk final : public Chunk {
     const std::uint32_t first_run = found_.header->first_run;
     const std::uint32_t runs = first_run - std::min(first_run, source_.runs.ended_runs);
     if (records == 0 && runs == 0) return "no record is lost";
-    if (runs == 0) return fmt::format("{} records are lost", records);
-    return fmt::format("{} records are lost, and the end and globals of {} run{}", records, runs,
-                       runs == 1 ? "" : "s");
+    if (runs == 0) return fill_in("{} records are lost", records);
+    return fill_in("{} records are lost, and the end and globals of {} run{}", records, runs,
+                   runs == 1 ? "" : "s");
   }
 
   /// Each block says how many records and runs come before it, so a missing one shows.
@@ -120,17 +119,16 @@ class BlockChunk final : public Chunk {
         location(source_.label(), found_.follows_damage ? found_.damage_offset : found_.offset);
     if (found_.follows_damage) {
       const std::uint64_t skipped = found_.offset - found_.damage_offset;
-      batch.warnings.push_back(fmt::format("{}: {} damaged bytes are skipped; {}", place, skipped,
-                                           can_count && !found_.is_file_unknown
-                                               ? losses(lost)
-                                               : "any records and runs in them are lost"));
+      batch.warnings.push_back(fill_in("{}: {} damaged bytes are skipped; {}", place, skipped,
+                                       can_count && !found_.is_file_unknown
+                                           ? losses(lost)
+                                           : "any records and runs in them are lost"));
     } else if (found_.header && found_.header->first_record != source_.records) {
-      const std::string what = can_count
-                                   ? fmt::format("{} records are missing before this block", lost)
-                                   : "this block is out of order";
+      const std::string what = can_count ? fill_in("{} records are missing before this block", lost)
+                                         : "this block is out of order";
       if (!source_.request.salvage) throw damage(source_.label(), found_.offset, what);
       batch.warnings.push_back(
-          fmt::format("{}: {}", place, can_count ? "a block is missing; " + losses(lost) : what));
+          fill_in("{}: {}", place, can_count ? "a block is missing; " + losses(lost) : what));
     }
     if (found_.header) source_.records = found_.header->first_record;
     batch.warnings.insert(batch.warnings.end(), found_.warnings.begin(), found_.warnings.end());

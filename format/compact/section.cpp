@@ -1,7 +1,8 @@
 #include "format/compact/section.hpp"
 
-#include <fmt/core.h>
 #include <zstd.h>
+
+#include "format/support/fill_in.hpp"
 
 namespace caliq::compact {
 namespace {
@@ -39,8 +40,7 @@ void SectionWriter::compress(std::string_view content, int level, Buffer& out) {
   char* at = out.room(room);
   const std::size_t size =
       ZSTD_compressCCtx(zstd_.get(), at, room, content.data(), content.size(), level);
-  if (ZSTD_isError(size) != 0)
-    throw Error(fmt::format("cannot compress: {}", ZSTD_getErrorName(size)));
+  if (ZSTD_isError(size) != 0) throw Error(fill_in("cannot compress: {}", ZSTD_getErrorName(size)));
   out.advance_to(at + size);
 }
 
@@ -67,8 +67,8 @@ void SectionWriter::add(std::string_view content, std::size_t parts) {
 
 std::size_t SectionWriter::finish(Buffer& out) {
   if (head.size() + std::exchange(expanded_size_, 0) > most_bytes) {
-    throw Error(fmt::format("the records of one block need more than the limit of {} MiB",
-                            most_bytes >> 20));
+    throw Error(
+        fill_in("the records of one block need more than the limit of {} MiB", most_bytes >> 20));
   }
   const std::size_t start = out.size();
   put_varint(out, head.size());

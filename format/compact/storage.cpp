@@ -1,8 +1,7 @@
 #include "format/compact/storage.hpp"
 
-#include <fmt/core.h>
-
 #include "format/compact/decimals.hpp"
+#include "format/support/fill_in.hpp"
 
 namespace caliq::compact {
 namespace {
@@ -18,8 +17,8 @@ std::string describe(const StoredBlock& block, const StreamHeader& stream) {
     const std::string_view other = column_name(block, block.head().streams[*source].column);
     const bool is_exact = stream.planes == 0;
     if (previous == Previous::none)
-      return fmt::format("{} {}", is_exact ? "copy of" : "difference from", other);
-    return fmt::format("{}running sum of {}", is_exact ? "" : "near the ", other);
+      return fill_in("{} {}", is_exact ? "copy of" : "difference from", other);
+    return fill_in("{}running sum of {}", is_exact ? "" : "near the ", other);
   }
   if (previous == Previous::none) return stream.planes == 0 ? "constant" : "byte planes";
   return previous == Previous::stored ? "deltas within a context" : "deltas from record to record";

@@ -1,19 +1,17 @@
 #include "format/compact/stored_block.hpp"
 
-#include <fmt/core.h>
-
 #include "format/compact/decimals.hpp"
 #include "format/compact/runs.hpp"
+#include "format/support/fill_in.hpp"
 
 namespace caliq::compact {
 
 std::string location(const std::string& name, std::uint64_t offset) {
-  return fmt::format("{}: byte {}", name, offset);
+  return fill_in("{}: byte {}", name, offset);
 }
 
 Error damage(const std::string& name, std::uint64_t offset, std::string_view what) {
-  return {location(name, offset),
-          fmt::format("{}; --salvage reads the blocks that are intact", what)};
+  return {location(name, offset), fill_in("{}; --salvage reads the blocks that are intact", what)};
 }
 
 StoredBlock::StoredBlock(const std::string& name, Bytes& bytes, std::uint64_t offset,
@@ -26,7 +24,7 @@ StoredBlock::StoredBlock(const std::string& name, Bytes& bytes, std::uint64_t of
   const std::string_view stored = read(offset + BlockHeader::size, header.head_size);
   if (checksum(stored) != header.head_checksum) {
     throw damage(name, offset + BlockHeader::size,
-                 fmt::format("the {} bytes of a block's head fail their checksum", stored.size()));
+                 fill_in("the {} bytes of a block's head fail their checksum", stored.size()));
   }
   if (bytes.is_stream()) body_ = read(body_offset_, header.body_size);
   located([&] {
@@ -50,7 +48,7 @@ std::string_view StoredBlock::stored_bytes(const Section& section) {
                                         : read(offset, section.stored_size);
   if (checksum(stored) != section.checksum) {
     throw damage(name_, offset,
-                 fmt::format("the {} bytes of a section fail their checksum", stored.size()));
+                 fill_in("the {} bytes of a section fail their checksum", stored.size()));
   }
   return stored;
 }

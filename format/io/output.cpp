@@ -1,7 +1,6 @@
 #include "format/io/output.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include <cstdio>
 #include <filesystem>
 #include "format/io/directory.hpp"
+#include "format/support/fill_in.hpp"
 
 namespace caliq {
 namespace {
@@ -65,7 +65,7 @@ FileOutput::FileOutput(const std::string& path, std::span<const Input> inputs) {
   if (!exists && errno != ENOENT) throw system_error(name, "open");
   for (const Input& input : inputs) {
     if (S_ISREG(status.st_mode) && is_part_of(input, status)) {
-      throw Error(name, fmt::format("the output would overwrite the input {}", input.name));
+      throw Error(name, fill_in("the output would overwrite the input {}", input.name));
     }
   }
 
@@ -91,7 +91,7 @@ void FileOutput::open_draft(const std::string& path) {
   if (target.has_parent_path()) std::filesystem::create_directories(target.parent_path(), failure);
   if (failure) throw Error(path, "cannot create its directory: " + failure.message());
   for (int attempt = 0; !file_; ++attempt) {
-    const std::string draft = target.parent_path() / fmt::format(".caliq-{}-{}", getpid(), attempt);
+    const std::string draft = target.parent_path() / fill_in(".caliq-{}-{}", getpid(), attempt);
     file_ = File(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), path);
     if (file_) {
       draft_path_ = draft;

@@ -1,7 +1,6 @@
 #include "format/io/stream.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -9,6 +8,7 @@
 #include <array>
 
 #include "format/io/file.hpp"
+#include "format/support/fill_in.hpp"
 
 namespace caliq {
 namespace {
@@ -67,8 +67,8 @@ class Decompressor : public Stream {
   virtual Step decompress(std::span<char> input, std::span<char> out) = 0;
 
   [[noreturn]] void fail(std::string_view library, const char* cause) const {
-    throw Error(name_, fmt::format("cannot decompress the {} data before byte {}: {}", library,
-                                   stored_offset.load(), cause));
+    throw Error(name_, fill_in("cannot decompress the {} data before byte {}: {}", library,
+                               stored_offset.load(), cause));
   }
 
  private:
@@ -76,8 +76,8 @@ class Decompressor : public Stream {
   bool skip_padding() {
     if (!is_padded_ && input_.front() != 0) return false;
     if (std::any_of(input_.begin(), input_.end(), [](char c) { return c != 0; })) {
-      throw Error(name_, fmt::format("zeros interrupt the compressed data before byte {}",
-                                     stored_offset.load()));
+      throw Error(name_, fill_in("zeros interrupt the compressed data before byte {}",
+                                 stored_offset.load()));
     }
     input_ = {};
     return is_padded_ = true;

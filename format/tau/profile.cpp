@@ -1,7 +1,5 @@
 #include "format/tau/profile.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <boost/container/small_vector.hpp>
@@ -9,6 +7,7 @@
 #include <charconv>
 
 #include "format/limits.hpp"
+#include "format/support/fill_in.hpp"
 #include "format/support/text.hpp"
 
 namespace caliq::tau {
@@ -32,13 +31,13 @@ double take_number(std::string_view& text, std::string_view what) {
   if (error == std::errc() && rest == text.data()) return static_cast<double>(whole);
   const std::string_view word(begin, text.data());
   const auto number = parse_cell(Type::real, word);
-  if (!number) throw Error(fmt::format("expected {}, but found \"{}\"", what, word.substr(0, 40)));
+  if (!number) throw Error(fill_in("expected {}, but found \"{}\"", what, word.substr(0, 40)));
   return std::bit_cast<double>(*number);
 }
 
 double take_count(std::string_view& text, std::string_view what) {
   const double count = take_number(text, what);
-  if (!(count >= 0 && count < 1e19)) throw Error(fmt::format("{} is {}", what, count));
+  if (!(count >= 0 && count < 1e19)) throw Error(fill_in("{} is {}", what, count));
   return count;
 }
 
@@ -128,8 +127,7 @@ std::vector<Metadatum> parse_metadata(std::string_view line) {
     item.may_be_number = item.name.find("Version") == none;
     if (!line.empty()) metadata.push_back(std::move(item));
     if (metadata.size() > limits::metadata_items)
-      throw Error(
-          fmt::format("the file has more than {} items of metadata", limits::metadata_items));
+      throw Error(fill_in("the file has more than {} items of metadata", limits::metadata_items));
   }
   return metadata;
 }
@@ -234,7 +232,7 @@ Profile parse_profile(const std::string& name, std::string_view text, bool was_c
   if (text.find('\n') == none && text.find("\r#") != none)
     throw Error(name + ":1", "its lines end with CR alone; convert it with tr '\\r' '\\n'");
   Parser parser(text, arena);
-  const auto location = [&] { return fmt::format("{}:{}", name, parser.line_number()); };
+  const auto location = [&] { return fill_in("{}:{}", name, parser.line_number()); };
   try {
     if (!parser.parse(profile) || was_cut)
       profile.warning = location() + ": the file is cut short; the rest is used";

@@ -1,13 +1,12 @@
 #include "format/tau/tau_reader.hpp"
 
-#include <fmt/core.h>
-
 #include <caliq/error.hpp>
 #include <deque>
 #include <map>
 
 #include "format/io/directory.hpp"
 #include "format/limits.hpp"
+#include "format/support/fill_in.hpp"
 #include "format/tau/records.hpp"
 
 namespace caliq::tau {
@@ -25,7 +24,7 @@ std::string read_all(const std::string& name, Bytes& bytes) {
   for (std::size_t step = 64 << 10; bytes.available(text.size(), 1) > 0; step = text.size()) {
     const std::size_t size = text.size();
     if (size >= limits::tau_profile_bytes)
-      throw Error(name, fmt::format("the profile is larger than the limit of {} MiB", size >> 20));
+      throw Error(name, fill_in("the profile is larger than the limit of {} MiB", size >> 20));
     text.resize(size + bytes.available(size, step));
     text.resize(size + bytes.read(size, std::span(text).subspan(size)));
     bytes.release(text.size());
@@ -60,9 +59,9 @@ class ThreadChunk final : public Chunk {
       if (is_new) {
         content_.profiles.push_back(std::move(profile));
       } else if (text != texts_[first->second]) {  // a copy, as from `gzip -k`, does no harm
-        throw Error(path, fmt::format("{} has another {} of this thread; keep runs in folders of "
-                                      "their own",
-                                      files_.paths[first->second], profile.metric));
+        throw Error(path, fill_in("{} has another {} of this thread; keep runs in folders of "
+                                  "their own",
+                                  files_.paths[first->second], profile.metric));
       }
     }
     content_.calls = disjoint_calls(content_.profiles, batch.arena);

@@ -1,9 +1,9 @@
 #include "format/text/dictionary.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <caliq/error.hpp>
+
+#include "format/support/fill_in.hpp"
 
 namespace caliq::text {
 namespace {
@@ -20,8 +20,8 @@ bool differ(Catalog::Editor& editor, SiftedNode a, SiftedNode b) {
 Value parse_value(const Attribute& attribute, std::string_view text) {
   if (text.empty()) return {};
   if (const auto cell = parse_cell(attribute.type, text)) return {attribute.type, *cell};
-  throw Error(fmt::format("{} is not a valid {} for attribute {}", excerpt(text),
-                          name_of(attribute.type), excerpt(attribute.name.text())));
+  throw Error(fill_in("{} is not a valid {} for attribute {}", excerpt(text),
+                      name_of(attribute.type), excerpt(attribute.name.text())));
 }
 
 Dictionary::Dictionary(const Source& source)
@@ -40,7 +40,7 @@ Dictionary::Dictionary(const Source& source, const Dictionary& base)
       last_record_line_(base.last_record_line_) {}
 
 std::string Dictionary::location(std::uint64_t line) const {
-  return fmt::format("{}:{}", source_.label(), line);
+  return fill_in("{}:{}", source_.label(), line);
 }
 
 inline const Dictionary::Entry* Dictionary::find_defined(std::uint64_t id) const {
@@ -148,8 +148,7 @@ SiftedNode Dictionary::make_node(Catalog::Editor& editor, const NodeLine& node,
   if (definition == nullptr || (node.parent != no_id && parent.whole == nullptr)) return {};
   try {
     const Attribute* attribute = definition->defines;
-    if (attribute == nullptr)
-      throw Error(fmt::format("node {} is not an attribute", node.attribute));
+    if (attribute == nullptr) throw Error(fill_in("node {} is not an attribute", node.attribute));
     const auto make = [&](std::string_view data) {
       const Value value = is_text(attribute->type) ? Value() : parse_value(*attribute, data);
       return sieve_.add(editor, parent, *attribute, value, data);
@@ -167,7 +166,7 @@ void Dictionary::read_ahead_to(std::uint64_t id, std::uint64_t used_in_line) {
     const bool is_node = line != nullptr && line->kind == Line::Kind::node;
     // An id that is defined again belongs to another file, and so would the one we look for.
     if (line == nullptr || (is_node && find_defined(line->node.id) != nullptr)) {
-      throw Error(location(used_in_line), fmt::format("node {} is not defined", id));
+      throw Error(location(used_in_line), fill_in("node {} is not defined", id));
     }
     if (is_node) wait(line->node, true);
   }
@@ -192,7 +191,7 @@ SiftedNode Dictionary::resolve_waiting(Catalog::Editor& editor, std::uint64_t id
       const std::uint64_t line = top.line;
       read_ahead_to(needed, line);
       if (waiting_.at(needed).is_being_resolved) {
-        throw Error(location(line), fmt::format("node {} depends on itself", needed));
+        throw Error(location(line), fill_in("node {} depends on itself", needed));
       }
       stack.push_back(needed);
       continue;
@@ -209,7 +208,7 @@ SiftedNode Dictionary::resolve_waiting(Catalog::Editor& editor, std::uint64_t id
 
 const Attribute& Dictionary::resolve_attribute(Catalog::Editor& editor, std::uint64_t id) {
   if (const Attribute* attribute = resolve(editor, id).whole->defines) return *attribute;
-  throw Error(location(place_.line), fmt::format("node {} is not an attribute", id));
+  throw Error(location(place_.line), fill_in("node {} is not an attribute", id));
 }
 
 SiftedShape Dictionary::shape(Catalog::Editor& editor, std::span<const std::uint64_t> refs,

@@ -1,13 +1,12 @@
 #include "format/text/line.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <caliq/error.hpp>
 #include <cstring>
 
 #include "format/limits.hpp"
 #include "format/support/byte_mask.hpp"
+#include "format/support/fill_in.hpp"
 
 namespace caliq::text {
 namespace {
@@ -70,8 +69,8 @@ class LineParser {
 
   [[noreturn]] void expected(std::string_view what) const {
     const std::string_view rest(at_, static_cast<std::size_t>(find_first<'\n'>(at_) - at_));
-    throw Error(fmt::format("expected {}, found {}", what,
-                            rest.empty() ? "the end of the line" : excerpt(rest)));
+    throw Error(fill_in("expected {}, found {}", what,
+                        rest.empty() ? "the end of the line" : excerpt(rest)));
   }
 
   void finish(std::string_view otherwise) {
@@ -92,7 +91,7 @@ class LineParser {
   void id_list(std::vector<std::uint64_t>& ids) {
     do {
       if (ids.size() == limits::entries_per_record) {
-        throw Error(fmt::format("a record has more than {} entries", limits::entries_per_record));
+        throw Error(fill_in("a record has more than {} entries", limits::entries_per_record));
       }
       ids.push_back(id());
     } while (skip("="));
@@ -179,8 +178,8 @@ class LineParser {
     }
     if (const std::size_t values = line_.has_data ? count_values(line_.node) : 0;
         values != line_.attributes.size()) {
-      throw Error(fmt::format("the record's attr and data differ in length: {} and {}",
-                              line_.attributes.size(), values));
+      throw Error(fill_in("the record's attr and data differ in length: {} and {}",
+                          line_.attributes.size(), values));
     }
   }
 
@@ -223,7 +222,7 @@ std::vector<std::string> split_values(std::string_view data) {
 
 std::string excerpt(std::string_view text) {
   constexpr std::size_t shown = 40;
-  return fmt::format("{:?}{}", text.substr(0, shown), text.size() > shown ? "..." : "");
+  return fill_in("{:?}{}", text.substr(0, shown), text.size() > shown ? "..." : "");
 }
 
 }  // namespace caliq::text

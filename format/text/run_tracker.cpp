@@ -1,8 +1,8 @@
 #include "format/text/run_tracker.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+
+#include "format/support/fill_in.hpp"
 
 namespace caliq::text {
 
@@ -67,8 +67,8 @@ void RunTracker::refuse_missed_globals(const Node* given, const Node* due,
         std::all_of(covered_.begin(), covered_.end(), has_it))
       continue;
     throw MissedGlobal(
-        fmt::format("{}:{}", source_.label(), line),
-        fmt::format(
+        fill_in("{}:{}", source_.label(), line),
+        fill_in(
             "{} is both a global of this run and an attribute of its records, so those without it "
             "were read wrongly; query a copy made with --compact",
             excerpt(name.text())));

@@ -1,7 +1,5 @@
 #include "format/text/text_reader.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <atomic>
 #include <caliq/error.hpp>
@@ -9,6 +7,7 @@
 #include "format/compact/framing.hpp"
 #include "format/limits.hpp"
 #include "format/support/byte_mask.hpp"
+#include "format/support/fill_in.hpp"
 #include "format/text/row_groups.hpp"
 #include "format/text/run_tracker.hpp"
 #include "format/text/values.hpp"
@@ -21,7 +20,7 @@ struct TextSource : Source {
   explicit TextSource(Source source) : Source(std::move(source)) {}
 
   [[nodiscard]] std::string location(std::uint64_t line) const {
-    return fmt::format("{}:{}", label(), line);
+    return fill_in("{}:{}", label(), line);
   }
 
   Dictionary dictionary{*this};
@@ -37,7 +36,7 @@ std::string foreign_file_cause(std::string_view line) {
   if (line.starts_with("\xff\xfe") || line.starts_with("\xfe\xff")) {
     return "this is UTF-16 text, but a .cali file is UTF-8; convert it with iconv";
   }
-  return fmt::format("this is not a .cali file: it starts with {}", excerpt(line));
+  return fill_in("this is not a .cali file: it starts with {}", excerpt(line));
 }
 
 class TextChunk final : public Chunk {
@@ -93,7 +92,7 @@ class TextChunk final : public Chunk {
     source_.has_content |= scan_.row_count > 0;
     if (scan_.fault) fail(*scan_.fault, nth_line(scan_.line_count));
     if (window_.has_overlong_line) {
-      fail(fmt::format("the line is longer than the limit of {} MiB", limits::line_bytes >> 20),
+      fail(fill_in("the line is longer than the limit of {} MiB", limits::line_bytes >> 20),
            window_.end);
     }
     if (window_.has_unterminated_line) apply_unterminated_line(batch, editor);
@@ -205,8 +204,8 @@ class TextChunk final : public Chunk {
 
   void warn_of_cut(Batch& batch) {
     source_.was_cut = true;
-    batch.warnings.push_back(fmt::format("{}: the file is cut short; its last line is left out",
-                                         source_.location(source_.lines + 1)));
+    batch.warnings.push_back(fill_in("{}: the file is cut short; its last line is left out",
+                                     source_.location(source_.lines + 1)));
   }
 
   void end_run(Batch& batch, Catalog::Editor& editor, Record globals) {

@@ -1,8 +1,8 @@
 #include "format/trace_event/json_handler.hpp"
 
-#include <fmt/core.h>
-
 #include <caliq/error.hpp>
+
+#include "format/support/fill_in.hpp"
 
 namespace caliq::trace_event {
 namespace {
@@ -99,7 +99,7 @@ bool JsonHandler::on_key(Text text, std::size_t /*size*/, Status& /*status*/) {
 bool JsonHandler::hold(Text text) {
   held_.append(text);
   if (held_.size() > limits::line_bytes)
-    throw Error(fmt::format("a string or number is longer than {} MiB", limits::line_bytes >> 20));
+    throw Error(fill_in("a string or number is longer than {} MiB", limits::line_bytes >> 20));
   return true;
 }
 
@@ -111,7 +111,7 @@ bool JsonHandler::take(Text text, bool is_number) {
       break;
     case Place::args:
       if (fields.args.size() == limits::entries_per_record)
-        throw Error(fmt::format("the event has more than {} args", limits::entries_per_record));
+        throw Error(fill_in("the event has more than {} args", limits::entries_per_record));
       fields.args.push_back({key_, std::string(value), is_number});
       break;
     case Place::async_id:
@@ -142,7 +142,7 @@ void JsonHandler::add_metadata(std::string_view text, bool is_number) {
 std::string JsonHandler::metadata_name() const {
   if (prefixes_.back().size() + key_.size() > limits::metadata_name_bytes)
     throw Error(
-        fmt::format("a name in the metadata is longer than {} bytes", limits::metadata_name_bytes));
+        fill_in("a name in the metadata is longer than {} bytes", limits::metadata_name_bytes));
   return prefixes_.back() + key_;
 }
 

@@ -1,10 +1,9 @@
 #include "format/trace_event/json_input.hpp"
 
-#include <fmt/core.h>
-
 #include <boost/json/basic_parser_impl.hpp>
 
 #include "format/io/file.hpp"
+#include "format/support/fill_in.hpp"
 #include "format/support/text.hpp"
 #include "format/trace_event/json_handler.hpp"
 #include "format/trace_event/known_lines.hpp"
@@ -72,13 +71,12 @@ class LineFeeder {
         last_byte_ = taken[last];
       if (!status) continue;
       if (status == boost::json::error::too_deep)
-        throw Error(fmt::format("the JSON is nested more than {} deep", limits::json_depth));
+        throw Error(fill_in("the JSON is nested more than {} deep", limits::json_depth));
       const bool lacks_comma = handler().is_in_list() && handler().depth() == 1 &&
                                last_byte_ == '}' && text.starts_with('{');
       if (!lacks_comma) {
-        throw Error(
-            fmt::format("invalid JSON ({}) before \"{}\"", status.message(),
-                        text.substr(0, std::min<std::size_t>(text.find_first_of("\r\n"), 20))));
+        throw Error(fill_in("invalid JSON ({}) before \"{}\"", status.message(),
+                            text.substr(0, std::min<std::size_t>(text.find_first_of("\r\n"), 20))));
       }
       // Some tracers write "[" and then an event a line, with nothing between them.
       parser_.reset();
@@ -109,15 +107,15 @@ void read_json(const std::string& name, Bytes& bytes, std::size_t buffer_bytes, 
     } catch (const Shortage&) {
       throw;
     } catch (const Error& error) {
-      throw error.at(fmt::format("{}:{}", name, feeder.line));
+      throw error.at(fill_in("{}:{}", name, feeder.line));
     }
     bytes.release(offset += size);
   }
   if (!feeder.handler().has_events)
     throw Error(name, "this is JSON, but it ends before any \"traceEvents\"");
   if (feeder.handler().is_in_event()) {
-    trace.warnings.push_back(fmt::format(
-        "the file is cut short in line {}; what was open there is left out", feeder.line));
+    trace.warnings.push_back(
+        fill_in("the file is cut short in line {}; what was open there is left out", feeder.line));
   } else if (bytes.was_cut()) {
     trace.warnings.emplace_back("the compressed file is cut short");
   }

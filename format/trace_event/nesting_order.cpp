@@ -1,11 +1,10 @@
 #include "format/trace_event/nesting_order.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <caliq/error.hpp>
 
 #include "format/limits.hpp"
+#include "format/support/fill_in.hpp"
 
 namespace caliq::trace_event {
 
@@ -14,7 +13,7 @@ namespace caliq::trace_event {
 void NestingOrder::gather_ties(const Event& first) {
   for (tied_.push_back({first, first.end}); is_tied_with(first); advance()) {
     if (tied_.size() == limits::nesting_depth)
-      throw Error(fmt::format("more than {} events start at one time", limits::nesting_depth));
+      throw Error(fill_in("more than {} events start at one time", limits::nesting_depth));
     tied_.push_back({ahead_, ahead_.end});
   }
   std::reverse(tied_.begin(), tied_.end());

@@ -1,11 +1,10 @@
 #include "format/trace_event/trace.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "format/component.hpp"
 #include "format/limits.hpp"
+#include "format/support/fill_in.hpp"
 #include "format/support/hash.hpp"
 #include "format/trace_event/microseconds.hpp"
 
@@ -13,10 +12,10 @@ namespace caliq::trace_event {
 namespace {
 
 std::int64_t required_time(const std::string& text, std::string_view member) {
-  if (text.empty()) throw Error(fmt::format("the event has no \"{}\"", member));
+  if (text.empty()) throw Error(fill_in("the event has no \"{}\"", member));
   if (const auto time = parse_microseconds(text)) return *time;
-  throw Error(fmt::format("\"{}\" is {}, but must be microseconds from -1e15 to 4e15", member,
-                          text.substr(0, 40)));
+  throw Error(fill_in("\"{}\" is {}, but must be microseconds from -1e15 to 4e15", member,
+                      text.substr(0, 40)));
 }
 
 bool is_usage(const Metadatum& arg) {
@@ -81,7 +80,7 @@ void Trace::add(Step step, std::int64_t time, std::int64_t duration) {
   if (step.phase == 'X') return add_complete(thread, event);
   if (step.phase == 'E') return add_end(thread, event);
   if (thread.open.size() == limits::nesting_depth)
-    throw Error(fmt::format("events are nested more than {} deep", limits::nesting_depth));
+    throw Error(fill_in("events are nested more than {} deep", limits::nesting_depth));
   event.kind = Event::Kind::paired;
   event.depth = thread.open.size() & 0x7fffffU;
   thread.open.push_back(event);
@@ -159,7 +158,7 @@ void Trace::add_async(const Fields& fields, Event event) {
 
 void Trace::add_metadatum(Metadatum item) {
   if (metadata.size() == limits::metadata_items)
-    throw Error(fmt::format("the file has more than {} items of metadata", limits::metadata_items));
+    throw Error(fill_in("the file has more than {} items of metadata", limits::metadata_items));
   metadata.push_back(std::move(item));
 }
 
@@ -207,9 +206,8 @@ void Trace::finish() {
 
   const auto report = [&](const Oddity& oddity, std::string_view what) {
     if (oddity.count == 0) return;
-    const std::string more =
-        oddity.count > 1 ? fmt::format(" (and {} more)", oddity.count - 1) : "";
-    warnings.push_back(fmt::format("\"{}\"{} {}", labels[oddity.first_label].first, more, what));
+    const std::string more = oddity.count > 1 ? fill_in(" (and {} more)", oddity.count - 1) : "";
+    warnings.push_back(fill_in("\"{}\"{} {}", labels[oddity.first_label].first, more, what));
   };
   report(stray_ends_, "ends without a begin, and is left out");
   report(unended_, "never ends, and is taken to end with its parent or the trace");

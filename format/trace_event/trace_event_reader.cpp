@@ -1,9 +1,8 @@
 #include "format/trace_event/trace_event_reader.hpp"
 
-#include <fmt/core.h>
-
 #include "format/component.hpp"
 #include "format/io/file.hpp"
+#include "format/support/fill_in.hpp"
 #include "format/support/text.hpp"
 #include "format/trace_event/json_input.hpp"
 #include "format/trace_event/nesting.hpp"
@@ -86,7 +85,7 @@ class TraceEventReader final : public Reader {
     if (is_last) {
       nesting_->finish(sink);
       if (nesting_->overlaps() > 0) {
-        trace_.warnings.push_back(fmt::format(
+        trace_.warnings.push_back(fill_in(
             "events of one thread overlap without nesting; {} shortened", nesting_->overlaps()));
       }
       for (const std::string& warning : trace_.warnings)

@@ -1,10 +1,9 @@
 #include "query/aggregate/aggregation.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 
+#include "format/support/fill_in.hpp"
 #include "query/aggregate/grouper.hpp"
 #include "query/aggregate/results.hpp"
 #include "query/exec/run_tally.hpp"
@@ -273,15 +272,13 @@ class Aggregation final : public Stage {
       names.insert(plan_.measures[index].operand.text());
     }
     for (const std::string_view name : names) {
-      job_.warn(
-          fmt::format("values of {} that are not numbers are left out of its aggregates", name));
+      job_.warn(fill_in("values of {} that are not numbers are left out of its aggregates", name));
     }
     for (const std::size_t index : totals_.measures_starved) {
       if (!totals_.measures_fed.contains(index))
         continue;  // then the operand is reported as missing
-      job_.warn(
-          fmt::format("records that hold only other aggregates of {} are left out of this one",
-                      plan_.measures[index].operand.text()));
+      job_.warn(fill_in("records that hold only other aggregates of {} are left out of this one",
+                        plan_.measures[index].operand.text()));
       break;
     }
     for (std::size_t index = 0; index < plan_.measures.size(); ++index) {

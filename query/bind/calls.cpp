@@ -1,6 +1,5 @@
 #include "query/bind/calls.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include "calql/diagnostics.hpp"
 #include "calql/parser.hpp"
 #include "calql/printer.hpp"
+#include "format/support/fill_in.hpp"
 #include "query/output/formats.hpp"
 
 namespace caliq {
@@ -43,8 +43,8 @@ template <class Entry>
   std::vector<std::string_view> names;
   for (const Entry& entry : table) names.push_back(name_of(entry));
   std::string hint = calql::suggestion(name, names);
-  if (hint.empty() && !names.empty()) hint = fmt::format("; there are {}", fmt::join(names, ", "));
-  reject(word, fmt::format("unknown {} {}{}", kind, name, hint));
+  if (hint.empty() && !names.empty()) hint = fill_in("; there are {}", fmt::join(names, ", "));
+  reject(word, fill_in("unknown {} {}{}", kind, name, hint));
 }
 
 template <class Entry>
@@ -67,15 +67,14 @@ Call<Callee> match_arguments(const Callee& callee, const Term& term) {
   if (signature.name == "count" && call.operands.size() == 1 && is_star(call.operands[0]))
     call.operands.clear();
   if (!takes(signature, call.operands.size())) {
-    reject(term.word, fmt::format("wrong number of arguments; expected {}({})", signature.name,
-                                  signature.parameters));
+    reject(term.word, fill_in("wrong number of arguments; expected {}({})", signature.name,
+                              signature.parameters));
   }
   if (call.operands.size() > signature.max_operands) {
     call.factor_text = calql::to_text(call.operands.back(), false);
     call.factor = parse_number(call.factor_text);
     if (!call.factor)
-      reject(call.operands.back().word,
-             fmt::format("expected a number, found {}", call.factor_text));
+      reject(call.operands.back().word, fill_in("expected a number, found {}", call.factor_text));
     call.operands.pop_back();
   }
   return call;
@@ -85,11 +84,11 @@ void set_argument(const Parameter& parameter, std::string value, const Word& wor
                   FormatArguments& arguments) {
   if (parameter.kind == Parameter::Kind::flag) {
     const auto is_on = parse_cell(Type::boolean, value);
-    if (!is_on) reject(word, fmt::format("{} is true or false, not {}", parameter.name, value));
+    if (!is_on) reject(word, fill_in("{} is true or false, not {}", parameter.name, value));
     if (*is_on == 0) return void(arguments.values.erase(parameter.name));
   } else if (parameter.kind == Parameter::Kind::number) {
     const auto number = parse_cell(Type::int64, value);
-    if (!number) reject(word, fmt::format("{} is a whole number, not {}", parameter.name, value));
+    if (!number) reject(word, fill_in("{} is a whole number, not {}", parameter.name, value));
     value = std::to_string(std::max<std::int64_t>(static_cast<std::int64_t>(*number), 0));
   }
   arguments.values[parameter.name] = std::move(value);
@@ -119,7 +118,7 @@ void read_argument(const Format& format, std::size_t position, const Word& word,
                             (placed->kind == Parameter::Kind::text
                                  ? equals == text.npos
                                  : parse_number(text) || parse_cell(Type::boolean, text)));
-  if (!fits) reject_unknown(parameters, word, name, fmt::format("argument of {}:", format.name));
+  if (!fits) reject_unknown(parameters, word, name, fill_in("argument of {}:", format.name));
   set_argument(*placed, value_of(text), word, arguments);
 }
 
@@ -180,7 +179,7 @@ const Function& copying_function() {
 std::size_t whole_number(const Word& word, std::size_t least) {
   const auto number = parse_cell(Type::uint64, word.text);
   if (!number || *number < least)
-    reject(word, fmt::format("expected a whole number from {}, found {}", least, word.text));
+    reject(word, fill_in("expected a whole number from {}, found {}", least, word.text));
   return *number;
 }
 
@@ -193,8 +192,7 @@ Call<Aggregate> resolve_aggregate(const Term& term) {
   if (!could_be_aggregate(term) &&
       find_named(aggregates(), calql::lower_case(term.word.text)) == nullptr &&
       could_be_function(term)) {
-    reject(term.word,
-           fmt::format("{} is a function of one record, not an aggregate", term.word.text));
+    reject(term.word, fill_in("{} is a function of one record, not an aggregate", term.word.text));
   }
   Call<Aggregate> call = match_arguments(require_named(aggregates(), term.word, "aggregate"), term);
   if (call.factor_text.empty()) call.factor = Value::of(call.callee->default_factor);
@@ -215,8 +213,7 @@ void resolve_format(const calql::Query& query, const Destination& destination,
       read_argument(*plan.format, i, term.arguments[i].word, plan.arguments);
     for (const Parameter& parameter : plan.format->parameters) {
       if (parameter.kind == Parameter::Kind::required_text && !plan.arguments.has(parameter.name)) {
-        reject(term.word,
-               fmt::format("{} needs the argument {}", plan.format->name, parameter.name));
+        reject(term.word, fill_in("{} needs the argument {}", plan.format->name, parameter.name));
       }
     }
   }

@@ -1,11 +1,10 @@
 #include "query/bind/expressions.hpp"
 
-#include <fmt/format.h>
-
 #include <caliq/error.hpp>
 
 #include "calql/diagnostics.hpp"
 #include "calql/printer.hpp"
+#include "format/support/fill_in.hpp"
 
 namespace caliq {
 namespace {
@@ -103,9 +102,9 @@ Assignment ExpressionBinder::assignment_for(const Term& term) {
   if ((!term.is_call && !is_bare_function) || is_result)
     return {.function = &copying_function(), .operands = {operand_for(term, true)}};
   if (!could_be_function(term) && could_be_aggregate(term)) {
-    reject(term.word, fmt::format("{} is an aggregate, which can stand in SELECT, HAVING and ORDER "
-                                  "BY, but not in WHERE, GROUP BY or another aggregate",
-                                  term.word.text));
+    reject(term.word, fill_in("{} is an aggregate, which can stand in SELECT, HAVING and ORDER "
+                              "BY, but not in WHERE, GROUP BY or another aggregate",
+                              term.word.text));
   }
   const Call<Function> call = resolve_function(term);
   Assignment assignment{.function = call.callee, .number = call.factor};

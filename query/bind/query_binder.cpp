@@ -1,6 +1,6 @@
 #include "query/bind/query_binder.hpp"
 
-#include <fmt/format.h>
+#include "format/support/fill_in.hpp"
 
 namespace caliq {
 namespace {
@@ -77,7 +77,7 @@ std::vector<const calql::Let*> QueryBinder::bind_lets() {
   std::vector<std::string> names;
   for (const calql::Let& let : query_.lets) {
     if (contains(names, let.name.text))
-      reject(let.name, fmt::format("{} is defined twice", let.name.text));
+      reject(let.name, fill_in("{} is defined twice", let.name.text));
     names.push_back(let.name.text);
     plan_.defined_by_let.push_back(scope_.name(let.name.text));
     if (has_aggregate(let.value, false) || uses_late_name(let.value)) {
@@ -126,10 +126,10 @@ Name QueryBinder::read_result(const std::string& text, Scope::Use use) {
     scope_.exempt(name);
   if (!selection_.is_aggregated) return scope_.read(text, use);
   if (is_only_an_operand(text)) {
-    add_once(plan_.warnings,
-             fmt::format(
-                 "{0} is aggregated away, so no result has it; name an aggregate, such as sum({0})",
-                 text));
+    add_once(
+        plan_.warnings,
+        fill_in("{0} is aggregated away, so no result has it; name an aggregate, such as sum({0})",
+                text));
   }
   return name;
 }

@@ -1,10 +1,9 @@
 #include "query/bind/scope.hpp"
 
-#include <fmt/format.h>
-
 #include <set>
 
 #include "calql/diagnostics.hpp"
+#include "format/support/fill_in.hpp"
 
 namespace caliq {
 
@@ -91,11 +90,11 @@ void check_expectations(const Job& job, const Plan& plan) {
       const bool is_aggregated = std::any_of(
           known.begin(), known.end(),
           [&, &wanted = name](const auto& entry) { return entry.first.ends_with('#' + wanted); });
-      warn_once(fmt::format("no input has an attribute {}{}{}", name,
-                            is_aggregated ? ", only results that cannot stand in for it" : "",
-                            calql::suggestion(name, candidates)));
+      warn_once(fill_in("no input has an attribute {}{}{}", name,
+                        is_aggregated ? ", only results that cannot stand in for it" : "",
+                        calql::suggestion(name, candidates)));
     } else if (compared_with && (known.contains(name) ? is_number(known[name]) : name == "time")) {
-      warn_once(fmt::format("{} holds numbers, but is compared with {}", name, *compared_with));
+      warn_once(fill_in("{} holds numbers, but is compared with {}", name, *compared_with));
     }
   }
 }

@@ -1,6 +1,5 @@
 #include "query/commands/flags.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <set>
 
 #include "calql/parser.hpp"
+#include "format/support/fill_in.hpp"
 #include "format/support/text.hpp"
 
 namespace caliq {
@@ -147,7 +147,7 @@ calql::Condition read_condition(std::string_view term) {
   const auto* sign = std::find_if(signs.begin(), signs.end(),
                                   [&](const auto& entry) { return rest.starts_with(entry.first); });
   if (name.empty() || (sign != signs.end() && rest == sign->first)) {
-    throw Error("--select", fmt::format("expected a, -a, a=v, a<v or a>v, found {}", term));
+    throw Error("--select", fill_in("expected a, -a, a=v, a<v or a>v, found {}", term));
   }
   if (sign != signs.end()) {
     condition.comparison = sign->second;
@@ -162,7 +162,7 @@ void set_aggregates(const std::string& list, calql::Query& query) {
   for (const std::string_view part : split(list, ',')) {
     for (const std::string_view call : split(part, ':')) calls.push_back(call);
   }
-  const std::string text = list.empty() ? "count()" : fmt::format("{}", fmt::join(calls, ","));
+  const std::string text = list.empty() ? "count()" : fill_in("{}", fmt::join(calls, ","));
   for (calql::Term& call : parse_query("aggregate " + text).aggregates)
     query.aggregates.push_back(std::move(call));
   query.group_by.clear();
@@ -179,8 +179,7 @@ void set_format(const QueryFlags& flags, ListReader& lists, calql::Query& query)
   if (flags.format_template) add("format", "format=" + *flags.format_template);
   if (flags.title) add("format", "title=" + *flags.title);
   if (flags.path_attributes) {
-    add("tree",
-        fmt::format("path-attributes={}", fmt::join(lists.names(*flags.path_attributes), ",")));
+    add("tree", fill_in("path-attributes={}", fmt::join(lists.names(*flags.path_attributes), ",")));
   }
 }
 

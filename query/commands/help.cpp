@@ -1,12 +1,12 @@
 #include "query/commands/help.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <array>
 #include <caliq/error.hpp>
 
 #include "calql/diagnostics.hpp"
+#include "format/support/fill_in.hpp"
 #include "query/aggregate/aggregates.hpp"
 #include "query/output/formats.hpp"
 
@@ -18,8 +18,8 @@ std::string list_calls(const Table& table) {
   std::string text;
   for (const auto& entry : table) {
     const Signature& signature = entry.signature;
-    text += fmt::format("  {:<30}{}\n", fmt::format("{}({})", signature.name, signature.parameters),
-                        signature.summary);
+    text += fill_in("  {:<30}{}\n", fill_in("{}({})", signature.name, signature.parameters),
+                    signature.summary);
   }
   return text;
 }
@@ -29,8 +29,8 @@ std::string list_formats() {
   for (const Format* format : formats()) {
     std::vector<std::string_view> names;
     for (const Parameter& parameter : format->parameters) names.push_back(parameter.name);
-    const std::string arguments = names.empty() ? "" : fmt::format("({})", fmt::join(names, ", "));
-    text += fmt::format("  {}{}\n      {}\n", format->name, arguments, format->summary);
+    const std::string arguments = names.empty() ? "" : fill_in("({})", fmt::join(names, ", "));
+    text += fill_in("  {}{}\n      {}\n", format->name, arguments, format->summary);
   }
   return text;
 }
@@ -130,8 +130,7 @@ std::string help_on(std::string_view topic) {
     if (known.name == calql::lower_case(topic))
       return std::string(known.text) + (known.table != nullptr ? known.table() : "");
   }
-  throw Error(
-      fmt::format("there is no help on {}; the topics are {}, configs", topic, help_topics()));
+  throw Error(fill_in("there is no help on {}; the topics are {}, configs", topic, help_topics()));
 }
 
 std::string all_help() {
@@ -141,7 +140,7 @@ std::string all_help() {
 }
 
 std::string help_topics() {
-  return fmt::format("{}", fmt::join(topic_names(), ", "));
+  return fill_in("{}", fmt::join(topic_names(), ", "));
 }
 
 }  // namespace caliq

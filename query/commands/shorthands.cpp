@@ -1,8 +1,8 @@
 #include "query/commands/shorthands.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "format/support/fill_in.hpp"
 #include "query/bind/calls.hpp"
 #include "query/output/formats.hpp"
 #include "query/query.hpp"
@@ -70,8 +70,7 @@ void apply_shorthands(const Shorthands& shorthands, const std::string& output_pa
   } else if (shorthands.top) {
     if (query.where.empty() && query.having.empty() && !query.under)
       query.if_empty = "no record is in a region, so there is nothing to rank";
-    merge(parse_query(fmt::format(top_regions, fmt::join(visit_count_names, ","))), has_format,
-          query);
+    merge(parse_query(fill_in(top_regions, fmt::join(visit_count_names, ","))), has_format, query);
   } else if ((shorthands.under || shorthands.depth) && query.select.empty() &&
              query.aggregates.empty()) {
     // Some formats take the records as they are.

@@ -11,6 +11,7 @@
 
 #include "format/component.hpp"
 #include "format/encodings.hpp"
+#include "format/support/fill_in.hpp"
 #include "format/support/text.hpp"
 #include "query/bind/calls.hpp"
 #include "query/in_memory.hpp"
@@ -236,9 +237,9 @@ Table make_table(Catalog& catalog, Components components) {
     const auto [start, end] = totals.span;
     add("component", text(name));
     add("processes", whole_number(totals.processes));
-    add("started",
-        start ? text(fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(*start / 1'000'000'000)))
-              : Value());
+    add("started", start
+                       ? text(fill_in("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(*start / 1'000'000'000)))
+                       : Value());
     add("start", seconds(origin, start));
     add("end", seconds(origin, end));
     add("wall", seconds(start, end));

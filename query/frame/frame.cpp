@@ -1,11 +1,10 @@
 #include "query/frame/frame.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <caliq/error.hpp>
 #include <limits>
 
+#include "format/support/fill_in.hpp"
 #include "query/output/utf8.hpp"
 
 namespace caliq {
@@ -28,8 +27,7 @@ std::string valid_text(std::string_view text) {
     return std::string(text);
   std::string valid;
   for_each_character(text, [&](const Character& character) {
-    character.is_valid ? valid += character.bytes
-                       : valid += fmt::format("\\x{:02x}", character.code);
+    character.is_valid ? valid += character.bytes : valid += fill_in("\\x{:02x}", character.code);
   });
   return valid;
 }

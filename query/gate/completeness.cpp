@@ -1,8 +1,8 @@
 #include "query/gate/completeness.hpp"
 
-#include <fmt/format.h>
 #include <caliq/error.hpp>
 #include <map>
+#include "format/support/fill_in.hpp"
 #include "query/run_globals.hpp"
 
 namespace caliq {
@@ -39,9 +39,9 @@ void require_all_ranks(const Side& before, const Side& after) {
       const std::size_t ranks = expected.try_emplace(key, job.runs.size()).first->second;
       if (ranks == job.runs.size()) continue;
       throw Error(std::string(run.file.text()),
-                  fmt::format("its job has the files of {} ranks, and another has {}; a comparison "
-                              "needs complete data",
-                              job.runs.size(), ranks));
+                  fill_in("its job has the files of {} ranks, and another has {}; a comparison "
+                          "needs complete data",
+                          job.runs.size(), ranks));
     }
   }
 }

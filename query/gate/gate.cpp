@@ -1,12 +1,12 @@
 #include "query/gate/gate.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <caliq/error.hpp>
 
 #include "calql/printer.hpp"
+#include "format/support/fill_in.hpp"
 #include "query/bind/calls.hpp"
 #include "query/gate/completeness.hpp"
 #include "query/gate/notes.hpp"
@@ -54,7 +54,7 @@ Record describe_comparison(Catalog& catalog, std::string_view metric,
     return editor.text_node(above, editor.attribute({name, Type::string, property::global}), text);
   };
   const Node* globals =
-      add(add(nullptr, "metric", metric), "notes", fmt::format("{}", fmt::join(notes, "\n")));
+      add(add(nullptr, "metric", metric), "notes", fill_in("{}", fmt::join(notes, "\n")));
   return {&editor.shape({&globals, 1}, {}), nullptr};
 }
 
@@ -105,14 +105,14 @@ bool compare_runs(const calql::Query& query, std::vector<Input> baseline,
         "with one run on each side there is no confidence interval, so the threshold alone "
         "decides");
   }
-  const std::string compared = fmt::format("{} of {} regions, in {} and {} runs", gate.metric,
-                                           tested, before.jobs.size(), after.jobs.size());
+  const std::string compared = fill_in("{} of {} regions, in {} and {} runs", gate.metric, tested,
+                                       before.jobs.size(), after.jobs.size());
   notes.push_back(total_change(rows));
   notes.push_back("compared " + compared +
                   (gate.fail_above ? ": " + verdict(rows, *gate.fail_above) : ""));
   if (has_slower_total && !has_slower_region) {
-    notes.back() += fmt::format(", but the total of a run has, from {:.4g} to {:.4g}",
-                                old_totals.median, new_totals.median);
+    notes.back() += fill_in(", but the total of a run has, from {:.4g} to {:.4g}",
+                            old_totals.median, new_totals.median);
   }
 
   Table table = make_table(catalog, rows);
@@ -130,7 +130,7 @@ bool compare_runs(const calql::Query& query, std::vector<Input> baseline,
 std::string explain_comparison(const calql::Query& query, const std::string& output_path,
                                const GateOptions& gate) {
   const auto [for_records, for_rows] = split(query, output_path);
-  return fmt::format(
+  return fill_in(
       "-- The records, which are summed by run and path:\n{}\n-- For the rows that compare the "
       "sides:\n{}\n",
       calql::to_text(side_query(for_records, gate.metric)), calql::to_text(for_rows));
@@ -139,7 +139,7 @@ std::string explain_comparison(const calql::Query& query, const std::string& out
 double parse_percentage(const std::string& option, std::string_view text) {
   const Value number = parse_number(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
   if (!number || !(number.real() >= 0))
-    throw Error(option, fmt::format("expected a percentage such as 5%, found {}", text));
+    throw Error(option, fill_in("expected a percentage such as 5%, found {}", text));
   return number.real() / 100;
 }
 

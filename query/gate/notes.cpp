@@ -1,7 +1,7 @@
 #include "query/gate/notes.hpp"
 
-#include <fmt/format.h>
 #include <algorithm>
+#include "format/support/fill_in.hpp"
 #include "query/output/display.hpp"
 #include "query/run_globals.hpp"
 
@@ -37,8 +37,8 @@ std::vector<std::string> differing_globals(const Side& before, const Side& after
         std::equal(old_values.distinct.begin(), old_values.distinct.end(),
                    new_values.distinct.begin(), new_values.distinct.end(), same))
       continue;
-    notes.push_back(fmt::format("the global {} differs: {} in the baseline, {} now", name,
-                                list_values(old_values), list_values(new_values)));
+    notes.push_back(fill_in("the global {} differs: {} in the baseline, {} now", name,
+                            list_values(old_values), list_values(new_values)));
   }
   return notes;
 }
@@ -49,12 +49,12 @@ std::string verdict(std::span<const RegionChange> rows, double threshold) {
                          [&](const RegionChange& row) { return row.status == status; });
   };
   const std::string text =
-      fmt::format("{} regressed by more than {:g}%", count(Finding::regression), 100 * threshold);
+      fill_in("{} regressed by more than {:g}%", count(Finding::regression), 100 * threshold);
   const auto unclear = count(Finding::inconclusive);
   return unclear == 0
              ? text
-             : fmt::format("{}, and {} may have, but the runs are too few or too noisy to tell",
-                           text, unclear);
+             : fill_in("{}, and {} may have, but the runs are too few or too noisy to tell", text,
+                       unclear);
 }
 
 std::string total_change(std::span<const RegionChange> rows) {
@@ -64,8 +64,8 @@ std::string total_change(std::span<const RegionChange> rows) {
     before += row.before.median;
     after += row.after.median;
   }
-  return fmt::format("the medians of all regions add up to {:.4g} in the baseline, and {:.4g} now",
-                     before, after);
+  return fill_in("the medians of all regions add up to {:.4g} in the baseline, and {:.4g} now",
+                 before, after);
 }
 
 }  // namespace caliq

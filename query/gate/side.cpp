@@ -1,11 +1,10 @@
 #include "query/gate/side.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <caliq/error.hpp>
 #include <cmath>
 
+#include "format/support/fill_in.hpp"
 #include "query/expression/arithmetic.hpp"
 #include "query/path_labels.hpp"
 #include "query/pipeline.hpp"
@@ -98,7 +97,7 @@ class SideStage final : public Stage {
       if (!batch.runs[index].ends) continue;
       if (values_.size() == starts_.back() && !is_filtered_) {
         throw Error(std::string(run.file.text()),
-                    fmt::format("a run has no {} in any region", metric_.text()));
+                    fill_in("a run has no {} in any region", metric_.text()));
       }
       runs_.push_back(run);
       starts_.push_back(values_.size());
@@ -108,7 +107,7 @@ class SideStage final : public Stage {
   void add(const Sum& sum, const Run& run) {
     if (!std::isfinite(sum.value))
       throw Error(std::string(run.file.text()),
-                  fmt::format("a value of {} is not a finite number", metric_.text()));
+                  fill_in("a value of {} is not a finite number", metric_.text()));
     if (sum.value == 0) return;
     Place& place = places_[sum.path->id];
     if (place.region == 0) {
@@ -157,7 +156,7 @@ Side measure_side(const Job& job, calql::Query query, const std::string& metric,
   Side side = stage.by_job(finder.jobs(stage.runs()));
   if (side.jobs.empty())
     throw Error(first_input,
-                fmt::format("no run on this side has any {} in the regions asked for", metric));
+                fill_in("no run on this side has any {} in the regions asked for", metric));
   return side;
 }
 

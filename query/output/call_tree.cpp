@@ -1,10 +1,9 @@
 #include "query/output/call_tree.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <caliq/error.hpp>
 
+#include "format/support/fill_in.hpp"
 #include "query/demangle.hpp"
 #include "query/output/value_place.hpp"
 #include "query/run_globals.hpp"
@@ -57,7 +56,7 @@ void Metric::learn_from(Record globals) {
 }
 
 void Metric::reject_as_absent() const {
-  throw Error(fmt::format("no record has a number for {}; SELECT the value to show", title));
+  throw Error(fill_in("no record has a number for {}; SELECT the value to show", title));
 }
 
 FormatNeeds call_tree_needs(const FormatArguments& /*arguments*/) {
@@ -98,8 +97,8 @@ CallTree::CallTree(const FormatContext& context, const Result& result)
     negative += static_cast<int>(frames[frame].self < 0);
   }
   if (negative > 0)
-    context.job.warn(fmt::format("{} is negative in {} of the regions, and is shown as 0 there",
-                                 metric.title, negative));
+    context.job.warn(fill_in("{} is negative in {} of the regions, and is shown as 0 there",
+                             metric.title, negative));
   roll_up(&Frame::self, &Frame::total);
   if (has_baseline()) roll_up(&Frame::baseline_self, &Frame::baseline_total);
 }

@@ -1,6 +1,5 @@
 #include "query/output/display.hpp"
 
-#include <fmt/format.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <cmath>
 #include <vector>
 
+#include "format/support/fill_in.hpp"
 #include "query/demangle.hpp"
 #include "query/output/utf8.hpp"
 
@@ -37,8 +37,8 @@ std::string spell_out(std::string_view text, std::string_view kept) {
     for (const char c : character.bytes) {
       const std::size_t named = std::string_view("\n\t\r").find(c);
       result += named != std::string_view::npos
-                    ? fmt::format("\\{}", "ntr"[named])
-                    : fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
+                    ? fill_in("\\{}", "ntr"[named])
+                    : fill_in("\\x{:02x}", static_cast<unsigned char>(c));
     }
   });
   return result;

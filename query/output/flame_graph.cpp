@@ -1,11 +1,10 @@
 // The picture is complete without its script, so it also shows as an image. web/flame.js adds zoom
 // and search, and says what it expects of the elements.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include "format/support/fill_in.hpp"
 #include "query/output/call_tree.hpp"
 #include "query/output/formats.hpp"
 #include "query/output/markup.hpp"
@@ -20,17 +19,16 @@ constexpr std::size_t bottom_margin = 34;
 constexpr double smallest_share = 1e-5;
 
 std::string amount(const Metric& metric, double value) {
-  if (!metric.is_seconds) return fmt::format("{:.{}f}", value, value == std::floor(value) ? 0 : 6);
-  if (value >= 1 || value == 0) return fmt::format("{:.3f} s", value);
-  return value >= 1e-3 ? fmt::format("{:.4g} ms", value * 1e3)
-                       : fmt::format("{:.4g} µs", value * 1e6);
+  if (!metric.is_seconds) return fill_in("{:.{}f}", value, value == std::floor(value) ? 0 : 6);
+  if (value >= 1 || value == 0) return fill_in("{:.3f} s", value);
+  return value >= 1e-3 ? fill_in("{:.4g} ms", value * 1e3) : fill_in("{:.4g} µs", value * 1e6);
 }
 
 /// A class of web/flame.css. A region has the same colour in every graph.
 std::string colour_by_name(std::string_view name) {
   unsigned hash = 0;
   for (const char byte : name) hash = (hash * 31 + static_cast<unsigned char>(byte)) % 65521;
-  return fmt::format("h{}", hash % 8);
+  return fill_in("h{}", hash % 8);
 }
 
 std::string colour_by_change(const CallTree::Frame& frame) {
@@ -38,10 +36,7 @@ std::string colour_by_change(const CallTree::Frame& frame) {
   const double change = frame.total / frame.baseline_total - 1;
   const double size = std::abs(change);
   if (size < 0.02) return "same";
-  return fmt::format("{}{}", change > 0 ? "slower" : "faster",
-                     size < 0.1    ? 1
-                     : size < 0.25 ? 2
-                                   : 3);
+  return fill_in("{}{}", change > 0 ? "slower" : "faster", size < 0.1 ? 1 : size < 0.25 ? 2 : 3);
 }
 
 class FlameGraphFormatter final : public Formatter {
@@ -59,7 +54,7 @@ class FlameGraphFormatter final : public Formatter {
                              ? "Red is slower than the baseline, blue is faster; the "
                                "shades begin at 2%, 10% and 25%."
                              : "";
-    context_.output.write(fmt::format(
+    context_.output.write(fill_in(
         R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" class="flame-page" width="100%" height="{0}">
 <title>{1}</title>
@@ -75,7 +70,7 @@ class FlameGraphFormatter final : public Formatter {
   }
 
   void finish(Record /*globals*/) override {
-    context_.output.write(fmt::format(
+    context_.output.write(fill_in(
         "</svg>\n<script><![CDATA[\n{}startFlamePage();\n]]></script>\n</svg>\n", web::flame_js));
   }
 
@@ -108,16 +103,15 @@ class FlameGraphFormatter final : public Formatter {
     const CallTree::Frame& frame = tree.frames[place.frame];
     const std::string name = place.frame != 0 ? tree.name(place.frame) : "all";
     const double percent = 100 * (frame.total / tree.frames[0].total);
-    std::string detail = fmt::format("{} ({:.2f}%), self {}", amount(tree.metric, frame.total),
-                                     percent, amount(tree.metric, frame.self));
+    std::string detail = fill_in("{} ({:.2f}%), self {}", amount(tree.metric, frame.total), percent,
+                                 amount(tree.metric, frame.self));
     if (tree.has_baseline()) {
-      detail +=
-          frame.baseline_total == 0
-              ? ", new"
-              : fmt::format(", {:+.1f}% from {}", 100 * (frame.total / frame.baseline_total - 1),
-                            amount(tree.metric, frame.baseline_total));
+      detail += frame.baseline_total == 0
+                    ? ", new"
+                    : fill_in(", {:+.1f}% from {}", 100 * (frame.total / frame.baseline_total - 1),
+                              amount(tree.metric, frame.baseline_total));
     }
-    frames_ += fmt::format(
+    frames_ += fill_in(
         R"(<svg class="frame {0}" x="{1:.6f}%" y="{2}" width="{3:.6f}%" height="19">)"
         R"(<title>{4}: {5}</title><rect width="100%" height="19"/><text x="4" y="14">{4}</text></svg>)"
         "\n",

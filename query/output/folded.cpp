@@ -1,8 +1,7 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include "format/support/fill_in.hpp"
 #include "query/output/call_tree.hpp"
 #include "query/output/display.hpp"
 #include "query/output/formats.hpp"
@@ -43,8 +42,7 @@ class FoldedFormatter final : public Formatter {
   /// Most readers of folded stacks take whole numbers only, so seconds become nanoseconds.
   static std::string weight(const Metric& metric, double value) {
     if (metric.is_seconds) value = std::round(value * 1e9);
-    return value == std::floor(value) ? fmt::format(" {:.0f}", value)
-                                      : fmt::format(" {:.9f}", value);
+    return value == std::floor(value) ? fill_in(" {:.0f}", value) : fill_in(" {:.9f}", value);
   }
 
   void print(const CallTree& tree, const CallTree::Frame& frame, std::string_view stack) {

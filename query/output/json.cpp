@@ -1,8 +1,7 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 
+#include "format/support/fill_in.hpp"
 #include "query/output/formats.hpp"
 #include "query/output/json_text.hpp"
 #include "query/output/line_formatter.hpp"
@@ -136,10 +135,10 @@ class JsonFormatter final : public LineFormatter {
     for (const Attribute* attribute : context_.job.catalog.edit().attributes()) {
       if (is_described(*attribute)) attributes.add(attribute->name.text(), description(*attribute));
     }
-    const std::string separator = fmt::format(",\n{}", indent);
-    return fmt::format("\n],\n\"globals\": {{\n{}{}\n}},\n\"attributes\": {{{}{}\n}}\n}}\n",
-                       values.empty() ? "" : indent, values.join(separator),
-                       attributes.empty() ? "" : separator.substr(1), attributes.join(separator));
+    const std::string separator = fill_in(",\n{}", indent);
+    return fill_in("\n],\n\"globals\": {{\n{}{}\n}},\n\"attributes\": {{{}{}\n}}\n}}\n",
+                   values.empty() ? "" : indent, values.join(separator),
+                   attributes.empty() ? "" : separator.substr(1), attributes.join(separator));
   }
 
   [[nodiscard]] bool is_described(const Attribute& attribute) const {

@@ -1,8 +1,8 @@
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "format/support/fill_in.hpp"
 #include "query/output/formats.hpp"
 #include "query/output/hierarchy.hpp"
 #include "query/output/json_text.hpp"
@@ -39,14 +39,13 @@ class JsonSplitFormatter final : public Formatter {
       titles.push_back(' ' + json_string(column.title.text()));
       descriptions.push_back(description(column));
     }
-    members.add("columns", fmt::format("[{} ]", fmt::join(titles, ",")));
+    members.add("columns", fill_in("[{} ]", fmt::join(titles, ",")));
     members.add("column_metadata",
-                fmt::format("[{}{} ]", fmt::join(descriptions, ","), columns_.empty() ? "" : " "));
+                fill_in("[{}{} ]", fmt::join(descriptions, ","), columns_.empty() ? "" : " "));
     members.add("nodes", nodes());
     for (const auto& [name, text] : globals_as_text(globals)) members.add(name, json_string(text));
     const std::string rest = members.join(",\n  ");
-    context_.output.write(
-        fmt::format("\n  ]{}\n}}\n", std::string_view(rest).substr(rest.find(','))));
+    context_.output.write(fill_in("\n  ]{}\n}}\n", std::string_view(rest).substr(rest.find(','))));
   }
 
  private:
@@ -186,9 +185,9 @@ class JsonSplitFormatter final : public Formatter {
     std::string text = "[";
     for (std::size_t index = 1; index < hierarchy_.labels().size(); ++index) {
       const Hierarchy::Label& label = hierarchy_.labels()[index];
-      text += fmt::format(R"({} {{ "label": {}, "column": {})", index > 1 ? "," : "",
-                          json_string(label.text), json_string(label.kind.text()));
-      text += label.parent != 0 ? fmt::format(", \"parent\": {} }}", label.parent - 1) : " }";
+      text += fill_in(R"({} {{ "label": {}, "column": {})", index > 1 ? "," : "",
+                      json_string(label.text), json_string(label.kind.text()));
+      text += label.parent != 0 ? fill_in(", \"parent\": {} }}", label.parent - 1) : " }";
     }
     return text + " ]";
   }

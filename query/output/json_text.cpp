@@ -1,11 +1,11 @@
 #include "query/output/json_text.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "format/support/fill_in.hpp"
 #include "query/output/utf8.hpp"
 
 namespace caliq {
@@ -22,7 +22,7 @@ void append_json_string(Buffer& out, std::string_view text) {
       out.append('\\');
       out.append("\"\\ntr"[named]);
     } else if (character.is_control()) {
-      out.append(fmt::format("\\u{:04x}", character.code));
+      out.append(fill_in("\\u{:04x}", character.code));
     } else {
       auto* at = reinterpret_cast<utf8proc_uint8_t*>(out.room(4));
       out.advance_to(reinterpret_cast<char*>(at + utf8proc_encode_char(character.code, at)));
@@ -59,7 +59,7 @@ void JsonMembers::add(std::string_view key, std::string_view value) {
 }
 
 std::string JsonMembers::join(std::string_view separator) const {
-  return fmt::format("{}", fmt::join(members_, separator));
+  return fill_in("{}", fmt::join(members_, separator));
 }
 
 }  // namespace caliq

@@ -1,12 +1,13 @@
 #include "query/output/terminal.hpp"
 
-#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+
+#include "format/support/fill_in.hpp"
 
 namespace caliq {
 namespace {
@@ -35,11 +36,11 @@ std::optional<Terminal> Terminal::find() {
 }
 
 std::string Terminal::bold(std::string_view text) {
-  return fmt::format("\x1b[1m{}\x1b[0m", text);
+  return fill_in("\x1b[1m{}\x1b[0m", text);
 }
 
 std::string Terminal::faint(std::string_view text) {
-  return fmt::format("\x1b[2m{}\x1b[0m", text);
+  return fill_in("\x1b[2m{}\x1b[0m", text);
 }
 
 std::string Terminal::share_bar(double own, double total, std::size_t cells) const {
@@ -53,8 +54,8 @@ std::string Terminal::share_bar(double own, double total, std::size_t cells) con
            : cell < width(total) ? (has_unicode ? "░" : "-")
                                  : " ";
   }
-  const std::string percentage = fmt::format("{:5.1f}%", 100 * total);
-  return fmt::format("\x1b[36m{}\x1b[0m {} ", bar, total < 0.01 ? faint(percentage) : percentage);
+  const std::string percentage = fill_in("{:5.1f}%", 100 * total);
+  return fill_in("\x1b[36m{}\x1b[0m {} ", bar, total < 0.01 ? faint(percentage) : percentage);
 }
 
 }  // namespace caliq

@@ -1,11 +1,10 @@
 #include "query/profiles/profiles.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <caliq/error.hpp>
 #include <deque>
 
+#include "format/support/fill_in.hpp"
 #include "query/expression/arithmetic.hpp"
 #include "query/frame/frame.hpp"
 #include "query/profiles/profile_columns.hpp"
@@ -146,15 +145,15 @@ class ProfileReader final : public Visit {
   void end_run(const Run& run) {
     if (rows_in_run_.empty()) {
       return job_.warn(
-          fmt::format("{}: no record is inside a region, so the run is left out", run.file.text()));
+          fill_in("{}: no record is inside a region, so the run is left out", run.file.text()));
     }
     const bool has_ranks = last_rank_ >= 0;
     const std::size_t first_empty = profiles_.run.size();
     const std::size_t first = first_empty - rows_in_run_.size();
     if ((last_rank_ + 1) * std::ssize(regions_.in_run()) >= most_profile_rows) {
       throw Error(std::string(run.file.text()),
-                  fmt::format("a row for each region and rank would pass the limit of {} rows",
-                              most_profile_rows));
+                  fill_in("a row for each region and rank would pass the limit of {} rows",
+                          most_profile_rows));
     }
     for (const std::int32_t region : regions_.in_run()) {
       for (std::int64_t rank = has_ranks ? 0 : -1; rank <= last_rank_; ++rank)

@@ -1,11 +1,10 @@
 #include "query/stages/pivot.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <caliq/error.hpp>
 #include <map>
 
+#include "format/support/fill_in.hpp"
 #include "query/aggregate/grouper.hpp"
 #include "query/aggregate/results.hpp"
 #include "query/aggregate/unify_keys.hpp"
@@ -80,8 +79,8 @@ class Pivot final : public Visit {
       }
     }
     if (columns_.size() * values_.size() > most_columns) {
-      throw Error(fmt::format("PIVOT {} gives more than the limit of {} columns",
-                              plan_.pivot.text(), most_columns));
+      throw Error(fill_in("PIVOT {} gives more than the limit of {} columns", plan_.pivot.text(),
+                          most_columns));
     }
   }
 
@@ -109,7 +108,7 @@ class Pivot final : public Visit {
             editor.attribute({title, widening.type(), property::as_value | property::skip_events});
         for (const auto& [row, value] : columns[index]) {
           if (!cells[row].empty() && cells[row].back().first == &attribute) {
-            throw Error(fmt::format(
+            throw Error(fill_in(
                 "PIVOT {0} needs one value of {0} in each record; use LET to take leaf({0})",
                 plan_.pivot.text()));
           }

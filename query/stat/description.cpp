@@ -1,13 +1,12 @@
 #include "query/stat/description.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <map>
 #include <set>
 
 #include "calql/words.hpp"
+#include "format/support/fill_in.hpp"
 #include "format/support/hash.hpp"
 #include "query/aggregate/accumulator.hpp"
 #include "query/output/display.hpp"
@@ -95,12 +94,12 @@ class Description {
     std::vector<std::vector<std::string>> facts;
     for (const auto& [kind, runs] : kinds_) {
       facts.push_back({facts.empty() ? "Kind" : "",
-                       kinds_.size() > 1 ? fmt::format("{}: {} of the runs", kind, runs) : kind});
+                       kinds_.size() > 1 ? fill_in("{}: {} of the runs", kind, runs) : kind});
     }
     if (has_compact_) {
       facts.push_back({"Encoding", compact_records_ == records_
                                        ? "compact"
-                                       : fmt::format("compact, for {} records", compact_records_)});
+                                       : fill_in("compact, for {} records", compact_records_)});
     }
     facts.push_back({"Runs", std::to_string(runs_.size())});
     facts.push_back({"Records", std::to_string(records_)});
@@ -116,7 +115,7 @@ class Description {
     facts.push_back(
         {"Threads", threads_.empty() ? "not recorded" : std::to_string(threads_.size())});
     facts.push_back(
-        {"Regions", regions_ == 0 ? "none" : fmt::format("{}, up to {} deep", regions_, depth_)});
+        {"Regions", regions_ == 0 ? "none" : fill_in("{}, up to {} deep", regions_, depth_)});
     for (const std::string& source : time_sources_)
       facts.push_back({source == *time_sources_.begin() ? "time" : "", source});
 
@@ -127,12 +126,12 @@ class Description {
       values.push_back(
           {std::string(name), distinct.size() == 1
                                   ? brief(distinct.front())
-                                  : fmt::format("{} values, from {} to {}", distinct.size(),
-                                                brief(distinct.front()), brief(distinct.back()))});
+                                  : fill_in("{} values, from {} to {}", distinct.size(),
+                                            brief(distinct.front()), brief(distinct.back()))});
     }
-    return fmt::format("Contents\n{}\nMetrics\n{}\nGlobals\n{}\nStart with\n  cali-query {}{}\n",
-                       aligned(facts), metrics_.empty() ? "  none\n" : aligned(metric_rows()),
-                       values.empty() ? "  none\n" : aligned(values), first_query(), inputs);
+    return fill_in("Contents\n{}\nMetrics\n{}\nGlobals\n{}\nStart with\n  cali-query {}{}\n",
+                   aligned(facts), metrics_.empty() ? "  none\n" : aligned(metric_rows()),
+                   values.empty() ? "  none\n" : aligned(values), first_query(), inputs);
   }
 
  private:
@@ -177,9 +176,9 @@ class Description {
   void note_time(const Shape& shape) {
     std::size_t slot = 0;
     if (const TimePlan::Source* source = time_.find(shape, slot)) {
-      time_sources_.insert(fmt::format("exclusive seconds, {} {}",
-                                       source->is_inclusive ? "derived from" : "from",
-                                       source->name.text()));
+      time_sources_.insert(fill_in("exclusive seconds, {} {}",
+                                   source->is_inclusive ? "derived from" : "from",
+                                   source->name.text()));
     } else if (Lookup(time_.time).slot(shape) != Lookup::no_slot) {
       time_sources_.insert("stored under that name");
     }

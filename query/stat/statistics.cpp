@@ -1,7 +1,5 @@
 #include "query/stat/statistics.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <caliq/error.hpp>
@@ -9,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "format/support/fill_in.hpp"
 #include "query/lookup.hpp"
 #include "query/output/display.hpp"
 #include "query/stat/storage_report.hpp"
@@ -27,7 +26,7 @@ std::string figure(Count count) {
 }
 
 std::string figure(double number) {
-  return fmt::format("{:g}", number);
+  return fill_in("{:g}", number);
 }
 
 std::string size_figure(Count bytes) {
@@ -44,11 +43,11 @@ std::string section(std::string_view title,
   std::string headings;
   std::string figures;
   for (const auto& [heading, text] : columns) {
-    headings += fmt::format("{:<15}", heading);
-    figures += fmt::format("{:<14} ", text);
+    headings += fill_in("{:<15}", heading);
+    figures += fill_in("{:<14} ", text);
   }
   headings.erase(headings.find_last_not_of(' ') + 1);
-  return fmt::format("{}\n{}\n{}\n", title, headings, figures);
+  return fill_in("{}\n{}\n{}\n", title, headings, figures);
 }
 
 class Census {
@@ -130,9 +129,9 @@ class Census {
         "Attribute                       #nodes      #elem       #uses       #uses/elem  "
         "#uses/node\n";
     for (const auto& [rank, reuse] : by_rank) {
-      text += fmt::format("{:<31} {:<11} {:<11} {:<11g} {:<11g} {:<11g} \n", printable(reuse.name),
-                          reuse.nodes, reuse.values.size(), static_cast<double>(reuse.uses),
-                          ratio(reuse.uses, reuse.values.size()), ratio(reuse.uses, reuse.nodes));
+      text += fill_in("{:<31} {:<11} {:<11} {:<11g} {:<11g} {:<11g} \n", printable(reuse.name),
+                      reuse.nodes, reuse.values.size(), static_cast<double>(reuse.uses),
+                      ratio(reuse.uses, reuse.values.size()), ratio(reuse.uses, reuse.nodes));
     }
     return text;
   }

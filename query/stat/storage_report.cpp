@@ -1,10 +1,9 @@
 #include "query/stat/storage_report.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <vector>
 
+#include "format/support/fill_in.hpp"
 #include "query/output/display.hpp"
 
 namespace caliq {
@@ -33,20 +32,19 @@ std::string StorageReport::text() const {
                    [](const Storage& a, const Storage& b) { return a.bytes > b.bytes; });
   rows.push_back(total);
 
-  std::string text = fmt::format(
+  std::string text = fill_in(
       "\nCompact storage (ratio: 8 bytes a value, over the bytes stored)\n{:<{}} {:>11} {:>11} "
       "{:>6} {:>9}  Encoding\n",
       "Column", width, "Values", "Bytes", "Share", "Ratio");
   for (const Storage& row : rows) {
     const auto bytes = static_cast<double>(row.bytes);
     const bool has_ratio = row.values > 0 && row.bytes > 0;
-    text += fmt::format(
-        "{:<{}} {:>11} {:>11} {:>5.1f}% {:>9}  {}\n", row.part, width,
-        row.values > 0 ? std::to_string(row.values) : "",
-        row.bytes > 0 ? std::to_string(row.bytes) : "in heads",
-        100 * bytes / static_cast<double>(total.bytes),
-        has_ratio ? fmt::format("{:.1f}", 8 * static_cast<double>(row.values) / bytes) : "",
-        row.encoding);
+    text += fill_in("{:<{}} {:>11} {:>11} {:>5.1f}% {:>9}  {}\n", row.part, width,
+                    row.values > 0 ? std::to_string(row.values) : "",
+                    row.bytes > 0 ? std::to_string(row.bytes) : "in heads",
+                    100 * bytes / static_cast<double>(total.bytes),
+                    has_ratio ? fill_in("{:.1f}", 8 * static_cast<double>(row.values) / bytes) : "",
+                    row.encoding);
   }
   return text;
 }

@@ -1,11 +1,11 @@
 #include "tools/common/console.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 
+#include "format/support/fill_in.hpp"
 #include "query/output/display.hpp"
 
 namespace caliq {
@@ -31,7 +31,7 @@ Console::Console(std::string tool_name)
 void Console::say(std::string_view message) {
   const std::lock_guard lock(mutex_);
   erase_bar();
-  print(fmt::format("{}: {}\n", tool_name_, printable_lines(message)));
+  print(fill_in("{}: {}\n", tool_name_, printable_lines(message)));
 }
 
 void Console::show_progress(std::uint64_t done, std::uint64_t total) {
@@ -39,10 +39,10 @@ void Console::show_progress(std::uint64_t done, std::uint64_t total) {
   if (Clock::now() < next_update_) return;
   next_update_ = Clock::now() + between_updates;
   has_bar_ = true;
-  if (total == 0) return print(fmt::format("\r{} MB read\x1b[K", done / 1'000'000));
+  if (total == 0) return print(fill_in("\r{} MB read\x1b[K", done / 1'000'000));
   done = std::min(done, total);
-  print(fmt::format("\r[{:<{}}] {:3}% of {} MB\x1b[K", std::string(done * bar_width / total, '#'),
-                    bar_width, done * 100 / total, (total + 999'999) / 1'000'000));
+  print(fill_in("\r[{:<{}}] {:3}% of {} MB\x1b[K", std::string(done * bar_width / total, '#'),
+                bar_width, done * 100 / total, (total + 999'999) / 1'000'000));
 }
 
 void Console::end_progress() {

@@ -1,9 +1,10 @@
 #include "tools/common/manual.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+
+#include "format/support/fill_in.hpp"
 
 namespace caliq {
 namespace {
@@ -33,19 +34,19 @@ std::string roff(std::string_view text) {
 }  // namespace
 
 std::string manual_page(const CLI::App& app, const std::string& appendix) {
-  std::string page = fmt::format(".TH {0} 1 \"\" \"caliq " CALIQ_VERSION
-                                 "\" \"User Commands\"\n.SH NAME\n{0} \\- {1}\n"
-                                 ".SH SYNOPSIS\n.B {0}\n[\\fIOPTION\\fR]... [\\fIFILE\\fR | "
-                                 "\\fIDIRECTORY\\fR | \\-]...\n.SH OPTIONS\n",
-                                 roff(app.get_name()), roff(app.get_description()));
+  std::string page = fill_in(".TH {0} 1 \"\" \"caliq " CALIQ_VERSION
+                             "\" \"User Commands\"\n.SH NAME\n{0} \\- {1}\n"
+                             ".SH SYNOPSIS\n.B {0}\n[\\fIOPTION\\fR]... [\\fIFILE\\fR | "
+                             "\\fIDIRECTORY\\fR | \\-]...\n.SH OPTIONS\n",
+                             roff(app.get_name()), roff(app.get_description()));
   std::string group;
   for (const CLI::Option* option : shown_options(app)) {
     if (std::exchange(group, option->get_group()) != option->get_group() && group != "Options")
       page += ".SS " + roff(group) + '\n';
-    page += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n",
-                        roff(fmt::format("{}", fmt::join(spellings(*option), ", "))),
-                        option->get_expected_max() > 0 ? roff(option->get_type_name()) : "",
-                        roff(option->get_description()));
+    page += fill_in(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n",
+                    roff(fill_in("{}", fmt::join(spellings(*option), ", "))),
+                    option->get_expected_max() > 0 ? roff(option->get_type_name()) : "",
+                    roff(option->get_description()));
   }
   page +=
       ".SH EXIT STATUS\n0 for success, 1 if a comparison found a regression, and 2 for any "
@@ -67,7 +68,7 @@ std::string bash_completion(const CLI::App& app) {
   }
   std::string function = '_' + app.get_name();
   std::replace(function.begin(), function.end(), '-', '_');
-  return fmt::format(
+  return fill_in(
       R"(# Bash completion for {0}. Where this offers nothing, file names are completed.
 {1}() {{
   local word=$2 previous=$3

@@ -1,10 +1,9 @@
 // The page is web/report.html with its styles, its scripts and the data as JSON. The scripts put
 // users' text into the page as text nodes only.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "format/support/fill_in.hpp"
 #include "query/demangle.hpp"
 #include "query/output/call_tree.hpp"
 #include "query/output/formats.hpp"
@@ -49,13 +48,13 @@ class HtmlFormatter final : public Formatter {
       metric_.reject_as_absent();
     const std::string title =
         context_.arguments.has("title") ? context_.arguments.text("title") : "Performance report";
-    const std::string styles = fmt::format("{}{}", web::flame_css, web::report_css);
-    const std::string scripts = fmt::format("{}{}{}{}", web::flame_js, web::report_table_js,
-                                            web::report_charts_js, web::report_js);
-    context_.output.write(
-        fmt::format(fmt::runtime(web::report_html), fmt::arg("title", markup_text(title)),
-                    fmt::arg("styles", styles), fmt::arg("data", for_script_element(data())),
-                    fmt::arg("scripts", scripts)));
+    const std::string styles = fill_in("{}{}", web::flame_css, web::report_css);
+    const std::string scripts = fill_in("{}{}{}{}", web::flame_js, web::report_table_js,
+                                        web::report_charts_js, web::report_js);
+    context_.output.write(fill_in(fmt::runtime(web::report_html),
+                                  fmt::arg("title", markup_text(title)), fmt::arg("styles", styles),
+                                  fmt::arg("data", for_script_element(data())),
+                                  fmt::arg("scripts", scripts)));
   }
 
  private:
@@ -77,14 +76,13 @@ class HtmlFormatter final : public Formatter {
   }
 
   [[nodiscard]] std::string data() const {
-    std::string text = fmt::format(R"({{"metric":{},"isSeconds":{},"paths":[)",
-                                   json_string(metric_.title), metric_.is_seconds);
+    std::string text = fill_in(R"({{"metric":{},"isSeconds":{},"paths":[)",
+                               json_string(metric_.title), metric_.is_seconds);
     for (const Hierarchy::Label& label : paths_.labels())
-      text += fmt::format("[{},{}],", label.parent, json_string(demangle(label.text)));
+      text += fill_in("[{},{}],", label.parent, json_string(demangle(label.text)));
     text.back() = ']';
     if (metric_.baseline) {
-      text +=
-          fmt::format(R"(,"comparison":[{}],"isInclusive":{})", comparison_, metric_.is_inclusive);
+      text += fill_in(R"(,"comparison":[{}],"isInclusive":{})", comparison_, metric_.is_inclusive);
     }
     text += R"(,"runs":[)";
     for (const RunSummary& run : runs_) {

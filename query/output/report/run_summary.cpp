@@ -1,10 +1,9 @@
 #include "query/output/report/run_summary.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include "format/support/fill_in.hpp"
 #include "format/support/text.hpp"
 #include "query/fields.hpp"
 #include "query/output/json_text.hpp"
@@ -21,8 +20,8 @@ std::string json_list(const Numbers& numbers) {
     if (text.size() > 1) text += ',';
     const bool is_whole = number == std::floor(number) && std::abs(number) < 1e15;
     text += !std::isfinite(number) ? "null"
-            : is_whole             ? fmt::format("{:.0f}", number)
-                                   : fmt::format("{:.7g}", number);
+            : is_whole             ? fill_in("{:.0f}", number)
+                                   : fill_in("{:.7g}", number);
   }
   return text + ']';
 }
@@ -53,8 +52,8 @@ std::string loop_json(const std::map<double, double>& values, std::size_t most_p
     }
     means.back() += (value / ranks - means.back()) / static_cast<double>(before + 1);
   }
-  return fmt::format(R"({{"numbers":{},"values":{},"group":{}}})", json_list(numbers),
-                     json_list(means), group);
+  return fill_in(R"({{"numbers":{},"values":{},"group":{}}})", json_list(numbers), json_list(means),
+                 group);
 }
 
 /// The paths that a run has, and those above them, each after its parent. The root is the first.
@@ -167,13 +166,13 @@ std::string RunSummary::json(const Hierarchy& paths, bool is_inclusive, std::siz
     loops.add(loop, loop_json(values, std::clamp<std::size_t>(room / 4, 20, 1000),
                               std::max(1.0, static_cast<double>(ranks.size()))));
   }
-  std::string text = fmt::format(
+  std::string text = fill_in(
       R"({{"file":{},"files":{},"component":{},"globals":{},"paths":{},"self":{},"visits":{},"loops":{})",
       json_string(run.file.text()), files, json_string(component_of(run)), globals_json(run),
       json_list(list.ids), json_list(self), json_list(visits), json_object(loops));
-  if (has_spread) text += fmt::format(R"(,"low":{},"high":{})", json_list(low), json_list(high));
+  if (has_spread) text += fill_in(R"(,"low":{},"high":{})", json_list(low), json_list(high));
   if (!rank_numbers.empty())
-    text += fmt::format(R"(,"ranks":{},"byRank":[{}])", json_list(rank_numbers), rank_totals);
+    text += fill_in(R"(,"ranks":{},"byRank":[{}])", json_list(rank_numbers), rank_totals);
   return text + '}';
 }
 

@@ -1,10 +1,9 @@
 #include "query/output/timeline/timeline.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
 
+#include "format/support/fill_in.hpp"
 #include "query/output/json_text.hpp"
 #include "query/run_globals.hpp"
 
@@ -40,12 +39,12 @@ std::uint32_t Timeline::add_thread(const Identity& identity) {
 
 Timeline::Kind Timeline::add_kind(std::uint32_t thread, Phase phase, std::string_view name) {
   std::string text =
-      fmt::format(R"({{"ph":"{}","pid":{},"tid":{},"name":{},)", static_cast<char>(phase),
-                  threads_[thread].process + 1, thread + 1, json_string(name));
+      fill_in(R"({{"ph":"{}","pid":{},"tid":{},"name":{},)", static_cast<char>(phase),
+              threads_[thread].process + 1, thread + 1, json_string(name));
   if (phase == Phase::begin || phase == Phase::end) text += R"("cat":"async",)";
   // A counter belongs to a process, and only an id keeps its threads apart.
   if (phase == Phase::counter && !threads_[thread].is_first)
-    text += fmt::format(R"("id":{},)", json_string(threads_[thread].name));
+    text += fill_in(R"("id":{},)", json_string(threads_[thread].name));
   kinds_.push_back({text + R"("ts":)", phase, runs_.size()});
   return static_cast<Kind>(kinds_.size() - 1);
 }
@@ -70,8 +69,8 @@ std::optional<std::int64_t> Timeline::align_runs(const Warn& warn) {
     const auto start = start_of(run);
     shifts_.push_back(start && origin ? *start - *origin : 0);
     if (origin && !start)
-      warn(fmt::format("{}: no start time is recorded; it begins at 0 in the timeline",
-                       run.file.text()));
+      warn(fill_in("{}: no start time is recorded; it begins at 0 in the timeline",
+                   run.file.text()));
   }
   return origin;
 }
@@ -110,13 +109,12 @@ std::string Timeline::names() const {
     args.add("component", json_string(component));
     if (const Value rank = parse_number(who.rank); rank.type == Type::int64)
       args.add("mpi.rank", to_string(rank));
-    text += fmt::format(R"({{"ph":"M","pid":{},"name":"process_name","args":{{{}}}}},)"
-                        "\n",
-                        index + 1, args.join(","));
+    text += fill_in(R"({{"ph":"M","pid":{},"name":"process_name","args":{{{}}}}},)"
+                    "\n",
+                    index + 1, args.join(","));
   }
   for (std::size_t index = 0; index < threads_.size(); ++index) {
-    text +=
-        fmt::format(R"({{"ph":"M","pid":{},"tid":{},"name":"thread_name","args":{{"name":{}}}}}{})"
+    text += fill_in(R"({{"ph":"M","pid":{},"tid":{},"name":"thread_name","args":{{"name":{}}}}}{})"
                     "\n",
                     threads_[index].process + 1, index + 1, json_string(threads_[index].name),
                     index + 1 < threads_.size() ? "," : "");
@@ -137,9 +135,9 @@ void Timeline::write(const FormatContext& context, Record globals) {
     if (!name.starts_with("starttime."))
       metadata.add(name, number.empty() ? json_string(text) : number.view());
   }
-  context.output.write(fmt::format(R"({{"displayTimeUnit":"ns","otherData":{{{}}},"traceEvents":[)"
-                                   "\n",
-                                   metadata.join(",")));
+  context.output.write(fill_in(R"({{"displayTimeUnit":"ns","otherData":{{{}}},"traceEvents":[)"
+                               "\n",
+                               metadata.join(",")));
 
   const std::size_t parts = spool_.size() / spool_events;
   run_indexed_tasks(parts > 0 ? context.job.threads : 1, parts + 1, [&]() -> IndexedTask {

@@ -1,9 +1,8 @@
-#include <fmt/core.h>
-
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cmath>
 #include <deque>
 
+#include "format/support/fill_in.hpp"
 #include "query/output/call_tree.hpp"
 #include "query/output/formats.hpp"
 #include "query/output/serial_printer.hpp"
@@ -170,14 +169,14 @@ class TraceFormatter final : public Formatter {
     }
     if (!strays.empty() && !context_.is_filtered) {
       const std::string more =
-          strays.size() > 1 ? fmt::format(" (and {} more)", strays.size() - 1) : "";
-      warnings_.push_back(fmt::format("{}: \"{}\"{} ends without a begin", run.file.text(),
-                                      words_[strays.front().name], more));
+          strays.size() > 1 ? fill_in(" (and {} more)", strays.size() - 1) : "";
+      warnings_.push_back(fill_in("{}: \"{}\"{} ends without a begin", run.file.text(),
+                                  words_[strays.front().name], more));
     }
     if (std::exchange(has_untimed_, false) && threads_.empty()) {
       has_untimed_run_ = true;
-      warnings_.push_back(fmt::format(
-          "{}: no record has a time stamp; it is left out of the timeline", run.file.text()));
+      warnings_.push_back(fill_in("{}: no record has a time stamp; it is left out of the timeline",
+                                  run.file.text()));
     }
     threads_.clear();
     thread_index_.clear();
