@@ -10,7 +10,10 @@ namespace {
 
 using Previous = Prediction::Previous;
 
-constexpr std::size_t sample_size = 512;
+constexpr std::size_t most_samples = 512;
+/// A block of wide records has few of them, and must not be sampled nearly whole for each column.
+constexpr std::size_t samples_per_block = 64 * most_samples;
+constexpr std::size_t fewest_samples = 96;
 constexpr std::size_t window_size = 32;
 constexpr std::size_t glance_size = 24;
 constexpr std::size_t source_reach = 48;
@@ -42,7 +45,7 @@ const Cell* find_value(const Stream& stream, std::uint32_t shape, std::uint32_t 
 /// About how many bits byte planes of these take: their entropy, and a byte for each symbol.
 double estimate_bits(std::span<const Cell> residuals) {
   static const auto count_log = [] {
-    std::array<float, sample_size + 1> table{};
+    std::array<float, most_samples + 1> table{};
     for (std::size_t n = 1; n < table.size(); ++n)
       table[n] = static_cast<float>(n) * std::log2(static_cast<float>(n));
     return table;
@@ -70,6 +73,8 @@ class Chooser {
         layout_(layout),
         sequence_(sequence),
         indexes_(indexes),
+        sample_size_(
+            std::clamp(samples_per_block / (streams.size() + 1), fewest_samples, most_samples)),
         chosen_(streams.size()),
         is_source_(streams.size()) {}
 
@@ -118,12 +123,12 @@ class Chooser {
   /// Short windows of neighbouring records, spread over the block.
   void sample_records(const Stream& stream) {
     const std::size_t stride =
-        std::max(window_size, sequence_.size() / (sample_size / window_size));
+        std::max(window_size, sequence_.size() / (sample_size_ / window_size));
     const Cell* before = nullptr;
     for (std::size_t start = 0; start < sequence_.size(); start += stride) {
       if (stride > window_size) before = nullptr;
       for (std::size_t row = start;
-           row < std::min(start + window_size, sequence_.size()) && samples_.size() < sample_size;
+           row < std::min(start + window_size, sequence_.size()) && samples_.size() < sample_size_;
            ++row) {
         const Cell* value = find_value(stream, sequence_[row], indexes_[row]);
         if (value == nullptr) continue;
@@ -137,7 +142,7 @@ class Chooser {
     const std::vector<Layout::Part>& parts = stream.column->parts;
     auto part = parts.begin();
     for (std::size_t at = 0; at < stream.values.size();
-         at += stream.values.size() / sample_size + 1) {
+         at += stream.values.size() / sample_size_ + 1) {
       while (at >= part->offset + layout_.shapes[part->shape].size) ++part;
       add_sample(stream, part->shape, static_cast<std::uint32_t>(at - part->offset),
                  &stream.values[at], 0);
@@ -194,6 +199,7 @@ class Chooser {
   const Layout& layout_;
   Sequence sequence_;
   std::span<const std::uint32_t> indexes_;
+  std::size_t sample_size_;
   std::vector<Prediction> chosen_;
   std::vector<bool> is_source_;
   std::vector<Sample> samples_;
