@@ -5,6 +5,12 @@
 namespace caliq {
 
 bool BatchReader::next(Loaded& loaded) {
+  if (!start(loaded)) return false;
+  finish(loaded, demand_);
+  return true;
+}
+
+bool BatchReader::start(Loaded& loaded) {
   loaded.batch.clear();
   loaded.chunk = reader_->next();
   loaded.reader = reader_;
@@ -14,10 +20,13 @@ bool BatchReader::next(Loaded& loaded) {
     Catalog::Editor editor = catalog_.edit();
     loaded.chunk->bind(loaded.batch, editor);
   }
-  loaded.chunk->decode(loaded.batch, demand_);
-  loaded.batch.load_rows();
   if (const Source* rest = loaded.chunk->rest()) reader_ = open_reader(*rest);
   return true;
+}
+
+void BatchReader::finish(Loaded& loaded, Demand& demand) {
+  loaded.chunk->decode(loaded.batch, demand);
+  loaded.batch.load_rows();
 }
 
 }  // namespace caliq

@@ -25,6 +25,12 @@ class BatchReader {
   /// valid, and another thread may read them meanwhile.
   bool next(Loaded& loaded);
 
+  /// The part of `next` that goes in order.
+  bool start(Loaded& loaded);
+
+  /// The rest, for any thread, with a Demand of its own.
+  static void finish(Loaded& loaded, Demand& demand);
+
   void for_each(const std::function<void(const Batch&)>& visit) {
     for (Loaded loaded; next(loaded);) visit(loaded.batch);
   }

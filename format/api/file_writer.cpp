@@ -34,12 +34,6 @@ Value to_value(const Entry& entry, Arena& texts) {
   throw Error(fill_in("the value of {} is not a valid {}", entry.name, name_of(entry.type)));
 }
 
-bool is_of(const AttributeSpec& spec, const Attribute& attribute) {
-  return spec.type == attribute.type && spec.properties == attribute.properties &&
-         spec.name == attribute.name.text() && spec.alias == attribute.alias.text() &&
-         spec.unit == attribute.unit.text();
-}
-
 }  // namespace
 
 class FileWriter::State {
@@ -81,53 +75,79 @@ class FileWriter::State {
   }
 
  private:
-  /// Valid until the next call.
+  /// The attribute that a place in a record had last, with its text in the catalog.
+  struct RecentAttribute {
+    const Attribute* attribute = nullptr;
+    AttributeSpec spec;
+  };
+
+  /// Valid until the next call. Records repeat each other, so most never ask the catalog.
   Record to_record(std::span<const Entry> entries, std::uint32_t properties) try {
-    Catalog::Editor editor = catalog_.edit();
     texts_.reset();
-    columns_.clear();
-    cells_.clear();
+    if (entries.size() > recent_.size()) {
+      recent_.resize(entries.size());
+      columns_.resize(entries.size());
+      cells_.resize(entries.size());
+    }
+    std::size_t width = 0;
     // Hatchet needs the path in a chain of its own.
-    chains_.assign(2, nullptr);
-    recent_.resize(std::max(recent_.size(), entries.size()));
+    const Node* path = nullptr;
+    const Node* others = nullptr;
+    RecentAttribute* recent = recent_.data();
     for (const Entry& entry : entries) {
       const auto* text = std::get_if<std::string_view>(&entry.value);
       const bool is_text_node = text != nullptr && (entry.properties & property::as_value) == 0 &&
                                 (entry.type == Type::none || entry.type == Type::string);
       const Value value = is_text_node ? Value{Type::string} : to_value(entry, texts_);
       if (!value) continue;
-      const AttributeSpec spec{entry.name, value.type, entry.properties | properties, entry.alias,
-                               entry.unit};
-      const Attribute*& recent = recent_[&entry - entries.data()];
-      if (recent == nullptr || !is_of(spec, *recent)) recent = &editor.attribute(spec);
-      const Attribute& attribute = *recent;
+      const Attribute& attribute =
+          attribute_of(entry, value.type, entry.properties | properties, *recent++);
       if (attribute.is(property::as_value)) {
-        columns_.push_back(&attribute);
-        cells_.push_back(value.cell);
+        columns_[width] = &attribute;
+        cells_[width++] = value.cell;
       } else {
-        const Node*& chain = chains_[attribute.is(property::nested) ? 0 : 1];
-        chain = is_text_node ? text_node(editor, chain, attribute, *text)
-                             : editor.node(chain, attribute, value);
+        const Node*& chain = attribute.is(property::nested) ? path : others;
+        chain = is_text_node ? text_node(chain, attribute, *text)
+                             : catalog_.edit().node(chain, attribute, value);
       }
     }
-    std::erase(chains_, nullptr);
-    const bool has_same_columns = shape_ != nullptr && same_items(columns_, shape_->columns);
-    shape_ =
-        has_same_columns ? &editor.shape_like(*shape_, chains_) : &editor.shape(chains_, columns_);
-    return {shape_, cells_.data()};
+    return {&shape_of(path, others, {columns_.data(), width}), cells_.data()};
   } catch (...) {
     has_refused_ = true;
     throw;
   }
 
+  const Attribute& attribute_of(const Entry& entry, Type type, std::uint32_t properties,
+                                RecentAttribute& recent) {
+    const AttributeSpec& known = recent.spec;
+    if (recent.attribute == nullptr || type != known.type || entry.name != known.name ||
+        properties != known.properties || entry.alias != known.alias || entry.unit != known.unit) {
+      const Attribute& found =
+          catalog_.edit().attribute({entry.name, type, properties, entry.alias, entry.unit});
+      recent = {
+          &found,
+          {found.name.text(), found.type, found.properties, found.alias.text(), found.unit.text()}};
+    }
+    return *recent.attribute;
+  }
+
   /// A caller mostly has each text in one place, so its address is a quicker guess than its hash.
-  const Node* text_node(Catalog::Editor& editor, const Node* parent, const Attribute& attribute,
-                        std::string_view text) {
-    const Node*& guess = guesses_[mix(mix(hash_seed, parent), text.data()) % guesses_.size()];
+  const Node* text_node(const Node* parent, const Attribute& attribute, std::string_view text) {
+    const Node*& guess = nodes_[mix(mix(hash_seed, parent), text.data()) % nodes_.size()];
     if (guess == nullptr || guess->parent != parent || guess->attribute != &attribute ||
         guess->value.text() != text)
-      guess = editor.text_node(parent, attribute, text);
+      guess = catalog_.edit().text_node(parent, attribute, text);
     return guess;
+  }
+
+  const Shape& shape_of(const Node* path, const Node* others,
+                        std::span<const Attribute* const> columns) {
+    const std::array chains{path, others};
+    const std::span refs(chains.begin() + (path == nullptr), chains.end() - (others == nullptr));
+    const Shape*& guess = shapes_[refs.empty() ? 0 : refs.back()->id % shapes_.size()];
+    if (guess == nullptr || !same_items(refs, guess->refs) || !same_items(columns, guess->columns))
+      guess = &catalog_.edit().shape(refs, columns);
+    return *guess;
   }
 
   void write_slice(const Slice& slice) try {
@@ -161,12 +181,11 @@ class FileWriter::State {
   bool is_done_ = false;      ///< closed, or with a gap
   const int exceptions_before_ = std::uncaught_exceptions();
   Arena texts_;
-  std::vector<const Attribute*> recent_;  ///< for each place in a record
-  std::vector<const Node*> chains_;
+  std::vector<RecentAttribute> recent_;
   std::vector<const Attribute*> columns_;
   std::vector<Cell> cells_;
-  const Shape* shape_ = nullptr;  ///< of the record before
-  std::array<const Node*, 4096> guesses_{};
+  std::array<const Node*, 4096> nodes_{};
+  std::array<const Shape*, 4096> shapes_{};
 
   TextWriter text_writer_;
   TextWriter::Printer lines_;

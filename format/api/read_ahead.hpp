@@ -6,7 +6,9 @@
 
 namespace caliq {
 
-/// Calls `visit` for each batch, on this thread, while another reads the next ones.
-void read_ahead(BatchReader& reader, const std::function<void(const Batch&)>& visit);
+/// Calls `visit` for each batch, on this thread, while another reads the next ones. The request is
+/// the reader's.
+void read_ahead(BatchReader& reader, const ReadRequest& request,
+                const std::function<void(const Batch&)>& visit);
 
 }  // namespace caliq

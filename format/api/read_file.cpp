@@ -122,7 +122,7 @@ void read_file(const std::string& path, const ReadHandlers& handlers) {
   const auto deliver = [&](const Batch& batch) { deliverer.deliver(batch); };
   // A pipe has no size. It is not read ahead, since a handler's exception would wait for it.
   constexpr std::uint64_t worth_a_thread = 2 << 20;
-  input.size >= worth_a_thread ? read_ahead(reader, deliver) : reader.for_each(deliver);
+  input.size >= worth_a_thread ? read_ahead(reader, request, deliver) : reader.for_each(deliver);
 }
 
 }  // namespace caliq

@@ -123,6 +123,29 @@ TEST_P(Library, KeepsTheOrderOfALargeFileAndStopsAtAnException) {
   EXPECT_GT(right, count / 2);
 }
 
+/// Either thread may be the one to meet it.
+TEST(ReadFile, ABadValueFarIntoALargeFileComesAfterTheRecordsOfEarlierChunks) {
+  constexpr std::uint64_t before = 200'000;
+  const test::Sandbox sandbox;
+  const std::string path = sandbox.path() + "/large.cali";
+  {
+    std::ofstream file(path);
+    file << "__rec=node,id=12,attr=10,data=1,parent=2\n__rec=node,id=13,attr=8,data=x,parent=12\n";
+    for (std::uint64_t index = 0; index < 2 * before; ++index)
+      file << "__rec=ctx,attr=13,data=" << index << (index == before ? "?\n" : "\n");
+  }
+  std::uint64_t next = 0;
+  try {
+    read_file(path,
+              {[&](std::span<const Entry> record) { ASSERT_EQ(record[0].value, Datum(next++)); }});
+    ADD_FAILURE() << "no error";
+  } catch (const Error& error) {
+    EXPECT_EQ(error.what(), path + R"(:200003: "200000?" is not a valid uint for attribute "x")");
+  }
+  EXPECT_LE(next, before);
+  EXPECT_GT(next, before * 9 / 10);
+}
+
 INSTANTIATE_TEST_SUITE_P(, Library, testing::Values(Encoding::text, Encoding::compact),
                          [](const auto& each) {
                            return each.param == Encoding::text ? "text" : "compact";
