@@ -88,12 +88,19 @@ std::optional<const Node*> common_inheritance(std::span<const RunSpan> runs) {
 }
 
 void split_by_run(Batch& batch) {
+  if (batch.runs.size() == 1) {
+    for (Segment& segment : batch.segments) {
+      segment.run = 0;
+      segment.inherited = batch.runs.front().inherited;
+    }
+    return;
+  }
   const auto run_of = [&](std::uint32_t row) {
     const auto span = std::partition_point(batch.runs.begin(), batch.runs.end(),
                                            [row](const RunSpan& s) { return s.end_row <= row; });
     return static_cast<std::uint32_t>(span - batch.runs.begin());
   };
-  if (batch.runs.size() > 1) batch.load_rows();
+  batch.load_rows();
   std::vector<Segment> pieces;
   pieces.reserve(batch.segments.size());
   for (const Segment& segment : batch.segments) {

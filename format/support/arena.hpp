@@ -71,14 +71,19 @@ class ArenaList {
   ArenaList(Arena& arena, std::size_t expected)
       : arena_(arena), capacity_(expected + 16), items_(arena.allocate<T>(capacity_)) {}
 
-  void push_back(const T& item) {
+  /// Adds what `make()` returns. An item that is made in parts and then copied whole would stall
+  /// the processor.
+  T& add(const auto& make) {
     if (size_ == capacity_) {
       T* larger = arena_.allocate<T>(capacity_ *= 2);
       std::uninitialized_copy_n(std::exchange(items_, larger), size_, larger);
     }
-    new (items_ + size_++) T(item);
+    T* item = new (items_ + size_) T(make());
+    ++size_;
+    return *item;
   }
 
+  T& operator[](std::size_t index) const { return items()[index]; }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::span<T> items() const { return {items_, size_}; }
 

@@ -60,7 +60,7 @@ inline SiftedNode Dictionary::find(std::uint64_t id) const {
   return {builtin, builtin};
 }
 
-Dictionary::Entry& Dictionary::entry(std::uint64_t id) {
+inline Dictionary::Entry& Dictionary::entry(std::uint64_t id) {
   if (id >= small_ids_.size()) {
     const std::size_t reach =
         dense_reach + 4 * std::min<std::size_t>(place_.line, small_ids_.size());
@@ -82,7 +82,8 @@ void Dictionary::start_run() {
   run_ = {.number = run_.number + 1};
 }
 
-Dictionary::Effect Dictionary::define(Catalog::Editor& editor, const NodeLine& line) {
+Dictionary::Effect Dictionary::define(Catalog::Editor& editor, const NodeLine& line,
+                                      SiftedNode* made) {
   const Entry* old = find_defined(line.id);
   if (old != nullptr && old->is_early) {
     const Entry known{old->node, old->run};
@@ -115,11 +116,13 @@ Dictionary::Effect Dictionary::define(Catalog::Editor& editor, const NodeLine& l
     finish(editor, std::exchange(last_record_line_, 0));
   }
   const Effect stored = store(editor, line.id, node, false);
-  return starts_file ? effect : stored;
+  if (starts_file) return effect;
+  if (made != nullptr) *made = {node.whole, node.kept};
+  return stored;
 }
 
-Dictionary::Effect Dictionary::store(Catalog::Editor& editor, std::uint64_t id, SiftedNode node,
-                                     bool is_early) {
+inline Dictionary::Effect Dictionary::store(Catalog::Editor& editor, std::uint64_t id,
+                                            SiftedNode node, bool is_early) {
   Effect effect;
   if (const Entry* old = find_defined(id); old != nullptr && differ(editor, old->node, node)) {
     effect = {.changes_ids = true, .ends_run = old->run == run_.number && run_.has_records};
@@ -128,8 +131,11 @@ Dictionary::Effect Dictionary::store(Catalog::Editor& editor, std::uint64_t id, 
       run_.first_id = id;
     }
   }
-  entry(id) = {node, run_.number, is_early};
-  effect.node = node;
+  Entry& stored = entry(id);
+  stored.node.whole = node.whole;  // in parts, as they were made, or the processor stalls
+  stored.node.kept = node.kept;
+  stored.run = run_.number;
+  stored.is_early = is_early;
   note(*node.whole);
   return effect;
 }
@@ -149,11 +155,9 @@ SiftedNode Dictionary::make_node(Catalog::Editor& editor, const NodeLine& node,
   try {
     const Attribute* attribute = definition->defines;
     if (attribute == nullptr) throw Error(fill_in("node {} is not an attribute", node.attribute));
-    const auto make = [&](std::string_view data) {
-      const Value value = is_text(attribute->type) ? Value() : parse_value(*attribute, data);
-      return sieve_.add(editor, parent, *attribute, value, data);
-    };
-    return make(node.is_escaped ? unescape(node.data, scratch_) : node.data);
+    const std::string_view data = node.is_escaped ? unescape(node.data, scratch_) : node.data;
+    const Value value = is_text(attribute->type) ? Value() : parse_value(*attribute, data);
+    return sieve_.add(editor, parent, *attribute, value, data);
   } catch (const Error& error) {
     throw error.at(location(line));
   }

@@ -29,7 +29,6 @@ class Dictionary {
   struct Effect {
     bool changes_ids = false;  ///< ids that were resolved earlier may now mean something else
     bool ends_run = false;     ///< another file began, with no globals line before it
-    SiftedNode node = {};      ///< null if it has to wait
   };
 
   /// `source` must outlive it.
@@ -43,7 +42,8 @@ class Dictionary {
   /// If set, gets each node that a line defines.
   void collect_definitions(std::vector<const Node*>* definitions) { definitions_ = definitions; }
 
-  Effect define(Catalog::Editor& editor, const NodeLine& line);
+  /// Sets `*made`, if given, unless the node has to wait.
+  Effect define(Catalog::Editor& editor, const NodeLine& line, SiftedNode* made = nullptr);
 
   /// A shortcut for a line with the same text as the one that defined `twin` in another file. Says
   /// whether it defines the same node here, under a new id; if not, use `define`.

@@ -7,6 +7,7 @@
 #include "format/limits.hpp"
 #include "format/support/byte_mask.hpp"
 #include "format/support/fill_in.hpp"
+#include "format/support/hot_loop.hpp"
 
 namespace caliq::text {
 namespace {
@@ -67,7 +68,7 @@ class LineParser {
     return true;
   }
 
-  [[noreturn]] void expected(std::string_view what) const {
+  [[noreturn, gnu::noinline]] void expected(std::string_view what) const {
     const std::string_view rest(at_, static_cast<std::size_t>(find_first<'\n'>(at_) - at_));
     throw Error(fill_in("expected {}, found {}", what,
                         rest.empty() ? "the end of the line" : excerpt(rest)));
@@ -99,15 +100,16 @@ class LineParser {
 
   void attribute_list() {
     std::string& known = line_.last_attributes_text_;
-    const std::string_view text(at_, static_cast<std::size_t>(find_first<',', '\n'>(at_) - at_));
-    line_.repeats_attributes = !known.empty() && text == known;
+    const std::size_t size = known.size() - std::min(known.size(), mask_width);
+    line_.repeats_attributes = size > 0 && same_bytes(at_, known.data(), size) && at_[size] == ',';
     if (line_.repeats_attributes) {
-      at_ += known.size();
+      at_ += size;
     } else {
+      const char* begin = at_;
       known.clear();
       line_.last_attributes_.clear();
       id_list(line_.last_attributes_);
-      known.assign(text.data(), at_);
+      known.assign(begin, at_).append(mask_width, '\0');
     }
     line_.attributes = line_.last_attributes_;
   }
@@ -187,10 +189,14 @@ class LineParser {
   Line& line_;
 };
 
+CALIQ_HOT_LOOP void parse_line(const char* begin, Line& line) {
+  LineParser(begin, line).parse();
+}
+
 void Line::parse(const char* begin) {
   node = {};
   has_data = false;
-  LineParser(begin, *this).parse();
+  parse_line(begin, *this);
 }
 
 std::string_view unescape(std::string_view text, Buffer& scratch) {

@@ -42,7 +42,7 @@ struct Line {
 
   // The records of a profile all have the same long list, so it is parsed only when it changes.
   std::vector<std::uint64_t> last_attributes_;
-  std::string last_attributes_text_;
+  std::string last_attributes_text_;  ///< with `mask_width` bytes of padding
 };
 
 /// Of text in a line. The result lies in `scratch`.

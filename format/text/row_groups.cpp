@@ -9,7 +9,7 @@ RowGroups::Group RowGroups::resolve(Catalog::Editor& editor, const Prefix& prefi
   const bool has_same_columns = last_prefix_ != nullptr &&
                                 last_prefix_->attributes.data() == prefix.attributes.data() &&
                                 last_prefix_->attributes.size() == prefix.attributes.size();
-  const Shape* model = has_same_columns ? groups_.back().sifted.shape : nullptr;
+  const Shape* model = has_same_columns ? groups_.items().back().sifted.shape : nullptr;
   last_prefix_ = &prefix;
   return {dictionary_.shape(editor, prefix.refs, prefix.attributes, model, arena_), size,
           prefix.has_escapes};
@@ -26,7 +26,7 @@ void RowGroups::bind(Catalog::Editor& editor, std::uint32_t end, std::uint64_t l
     if (prefix.first_row >= end) break;
     dictionary_.set_place(
         {window_.offset_of(prefix.first_line), line + (prefix.first_row - bound_rows_)});
-    groups_.push_back(resolve(editor, prefix, prefix.row_count));
+    groups_.add([&] { return resolve(editor, prefix, prefix.row_count); });
   }
   bound_rows_ = end;
 }
@@ -51,7 +51,7 @@ void RowGroups::bind_next_row(Catalog::Editor& editor, std::uint64_t line) {
     const std::string_view before(window_.begin, row.data_begin);
     dictionary_.set_place({window_.offset + (before.rfind('\n') + 1), line});
     group = static_cast<std::uint32_t>(groups_.size());
-    groups_.push_back(resolve(editor, *scan_.prefixes[row.prefix], 0));
+    groups_.add([&] { return resolve(editor, *scan_.prefixes[row.prefix], 0); });
   }
   row.prefix = group;
   ++groups_[group].size;

@@ -13,9 +13,11 @@ namespace caliq::text {
 class RowGroups {
  public:
   RowGroups(const Window& window, Scan& scan, Dictionary& dictionary, Arena& arena)
-      : window_(window), scan_(scan), dictionary_(dictionary), arena_(arena) {
-    groups_.reserve(scan.prefixes.size());
-  }
+      : window_(window),
+        scan_(scan),
+        dictionary_(dictionary),
+        arena_(arena),
+        groups_(arena, scan.prefixes.size()) {}
 
   /// Binds the rows before `end`. The first of them that is left is in line `line`.
   void bind(Catalog::Editor& editor, std::uint32_t end, std::uint64_t line);
@@ -34,7 +36,7 @@ class RowGroups {
       static constexpr Shape unknown;
       visit(unknown);
     } else if (first == 0) {
-      for (const Group& group : groups_) visit(*group.sifted.shape);
+      for (const Group& group : groups_.items()) visit(*group.sifted.shape);
     } else {
       for (const Row& row : scan_.rows.subspan(first)) visit(*groups_[row.prefix].sifted.shape);
     }
@@ -69,7 +71,7 @@ class RowGroups {
   Dictionary& dictionary_;
   Arena& arena_;
   std::uint32_t bound_rows_ = 0;
-  std::vector<Group> groups_;            ///< a bound row's `prefix` is an index into these
+  ArenaList<Group> groups_;              ///< a bound row's `prefix` is an index into these
   const Prefix* last_prefix_ = nullptr;  ///< that of the last group, unless ids have changed since
   bool is_regrouping_ = false;
   std::vector<std::uint32_t> current_group_;  ///< by prefix; stale below `first_current_group_`

@@ -29,6 +29,12 @@ std::uint32_t line_count(std::uint32_t rows, std::span<const Event> events) {
   return rows;
 }
 
+/// Field by field, since they were just written so.
+NodeLine copy_of(const NodeLine& node) {
+  return {
+      node.id, node.attribute, node.parent, {node.data.data(), node.data.size()}, node.is_escaped};
+}
+
 class Scanner {
  public:
   Scanner(const Window& window, Arena& arena, const Scan& model)
@@ -173,7 +179,7 @@ class Scanner {
       const Event& twin = model_.events[events_.size()];
       if (twin.line.size() == line.size() &&
           same_bytes(line.data(), twin.line.data(), line.size())) {
-        events_.push_back({twin.kind, row_count_, line, twin.node, &twin});
+        events_.add([&] { return Event{twin.kind, row_count_, line, twin.node, &twin}; });
         return true;
       }
     }
@@ -193,7 +199,7 @@ class Scanner {
     line_.parse(at);
     if (line_.kind != Line::Kind::record) {
       if (!joins_blank_lines(events_.items(), line_.kind, row_count_))
-        events_.push_back({line_.kind, row_count_, line, line_.node});
+        events_.add([&] { return Event{line_.kind, row_count_, line, copy_of(line_.node)}; });
       if (line_.kind == Line::Kind::globals) attributes_ = {};
       return;
     }
@@ -233,9 +239,9 @@ class Scanner {
   Prefix* add_prefix(std::string_view text, std::span<const std::uint64_t> refs,
                      std::span<const std::uint64_t> attributes, const char* line) {
     const auto index = static_cast<std::uint32_t>(prefixes_.size());
-    prefixes_.push_back(new (arena_.allocate<Prefix>(1))
-                            Prefix{text, refs, attributes, line, row_count_, 0, index});
-    return prefixes_.items().back();
+    auto* prefix =
+        new (arena_.allocate<Prefix>(1)) Prefix(text, refs, attributes, line, row_count_, index);
+    return prefixes_.add([&] { return prefix; });
   }
 
   void add_row(Prefix& prefix, std::string_view data) {

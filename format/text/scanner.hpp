@@ -12,6 +12,18 @@ namespace caliq::text {
 
 /// What record lines have in common up to `data=`. A trace has a few hundred.
 struct Prefix {
+  Prefix() = default;
+  /// As an aggregate, it would be cleared first, by an instruction that is slow to start.
+  Prefix(std::string_view text, std::span<const std::uint64_t> refs,
+         std::span<const std::uint64_t> attributes, const char* first_line, std::uint32_t first_row,
+         std::uint32_t index)
+      : text(text),
+        refs(refs),
+        attributes(attributes),
+        first_line(first_line),
+        first_row(first_row),
+        index(index) {}
+
   std::string_view text;  ///< with the line ending if there is no data; empty if it never repeats
   std::span<const std::uint64_t> refs;
   std::span<const std::uint64_t> attributes;

@@ -123,8 +123,7 @@ class TextChunk final : public Chunk {
     try {
       for (const auto& [shape, is_wanted, has_escapes, size, rows] : parts) {
         if (size == 0 || !is_wanted) continue;
-        decoder.add({.shape = shape, .size = size, .first_row = rows[0], .rows = rows},
-                    demand.slots(*shape), has_escapes);
+        decoder.add(*shape, {rows, size}, demand.slots(*shape), has_escapes);
       }
     } catch (const Error& error) {
       const auto lines = std::count(window_.begin, decoder.current_line(), '\n');
@@ -170,8 +169,8 @@ class TextChunk final : public Chunk {
   void apply(Batch& batch, Catalog::Editor& editor, Event& event) {
     set_place(event.line.data());
     if (event.kind == Line::Kind::node) {
-      const Dictionary::Effect effect = source_.dictionary.define(editor, event.node);
-      event.defined = effect.node;
+      const Dictionary::Effect effect =
+          source_.dictionary.define(editor, event.node, &event.defined);
       if (effect.changes_ids) groups_->regroup();
       if (effect.ends_run) end_run(batch, editor, {});
     } else if (event.kind == Line::Kind::globals) {

@@ -8,7 +8,7 @@ namespace caliq {
 
 /// How much text a chunk covers: large enough that per-chunk work vanishes, and small enough to
 /// stay in a core's cache from scan to aggregation.
-inline constexpr std::size_t text_chunk_bytes = 1024 << 10;
+inline constexpr std::size_t text_chunk_bytes = 512 << 10;
 
 std::unique_ptr<Reader> open_text_reader(Source source, std::size_t chunk_bytes = text_chunk_bytes);
 

@@ -1,6 +1,7 @@
 #include "format/text/text_writer.hpp"
 
-#include <charconv>
+#include <fmt/compile.h>
+
 #include <utility>
 
 #include "format/catalog.hpp"
@@ -29,7 +30,7 @@ void write_value(Value value, Buffer& out) {
 template <std::size_t Size>
 void write_id(const char (&key)[Size], std::uint32_t id, Buffer& out) {
   char* at = std::copy_n(key, Size - 1, out.room(Size + max_cell_chars));
-  out.advance_to(std::to_chars(at, at + max_cell_chars, id).ptr);
+  out.advance_to(fmt::format_to(at, FMT_COMPILE("{}"), id));
 }
 
 void write_line(std::string_view kind, std::string_view fields, Record record, Buffer& out) {

@@ -96,6 +96,7 @@ CALIQ_HOT_LOOP bool ValueDecoder::read_short(const Segment& segment) {
     const Row row = rows[numbers[index] - first_row];
     const std::uint32_t size = row.data_end - row.data_begin;
     if (size >= 2 * mask_width) return false;
+    __builtin_prefetch(text + row.data_begin);
     std::uint64_t ends = row.separators;
     if (size > mask_width)
       ends |= std::uint64_t{byte_mask<'='>(text + row.data_begin + mask_width)} << mask_width;
@@ -139,13 +140,17 @@ CALIQ_HOT_LOOP void ValueDecoder::read_long(const Segment& segment) {
   }
 }
 
-void ValueDecoder::add(Segment segment, std::span<const std::uint32_t> slots, bool has_escapes) {
-  const Shape& shape = *segment.shape;
+void ValueDecoder::add(const Shape& shape, std::span<const std::uint32_t> rows,
+                       std::span<const std::uint32_t> slots, bool has_escapes) {
+  Segment& segment = batch_.segments.emplace_back();
+  segment.shape = &shape;
+  segment.size = static_cast<std::uint32_t>(rows.size());
+  segment.first_row = rows.front();
+  segment.rows = rows.data();
   auto* columns = batch_.arena.filled<const Cell*>(shape.columns.size(), nullptr);
   wanted_ = {batch_.arena.allocate<Wanted>(slots.size()), slots.size()};
   for (std::size_t i = 0; i < slots.size(); ++i) {
     const Attribute* attribute = shape.columns[slots[i]];
-
     wanted_[i] = {slots[i], attribute->type, attribute, batch_.arena.allocate<Cell>(segment.size)};
     columns[slots[i]] = wanted_[i].cells;
   }
@@ -158,7 +163,7 @@ void ValueDecoder::add(Segment segment, std::span<const std::uint32_t> slots, bo
   } else if (!slots.empty() && !read_short(segment)) {
     read_long(segment);
   }
-  gaps_.empty() ? batch_.segments.push_back(segment) : add_without_gaps(segment);
+  if (!gaps_.empty()) split_at_gaps();
 }
 
 void ValueDecoder::read_escaped(const Segment& segment) {
@@ -185,8 +190,11 @@ void ValueDecoder::read_escaped(const Segment& segment) {
   return value.cell;
 }
 
-/// A record with an empty number lacks that attribute, so it has another shape.
-void ValueDecoder::add_without_gaps(const Segment& segment) {
+/// A record with an empty number lacks that attribute, so it has another shape than the last
+/// segment's.
+void ValueDecoder::split_at_gaps() {
+  const Segment segment = batch_.segments.back();
+  batch_.segments.pop_back();
   std::map<std::vector<std::uint32_t>, std::vector<std::uint32_t>> indexes_by_gaps;
   std::sort(gaps_.begin(), gaps_.end());
   auto gap = gaps_.begin();

@@ -17,9 +17,10 @@ class ValueDecoder {
                Batch& batch, Catalog& catalog)
       : window_(window), rows_(rows), first_row_(first_row), batch_(batch), catalog_(catalog) {}
 
-  /// Reads some columns of `segment` and adds it to the batch. Throws an Error without a location;
-  /// see `current_line`.
-  void add(Segment segment, std::span<const std::uint32_t> slots, bool has_escapes);
+  /// Reads some columns of these rows, which are not empty, and adds their segment to the batch.
+  /// Throws an Error without a location; see `current_line`.
+  void add(const Shape& shape, std::span<const std::uint32_t> rows,
+           std::span<const std::uint32_t> slots, bool has_escapes);
 
   /// Somewhere in the line that is being read.
   [[nodiscard]] const char* current_line() const { return current_line_; }
@@ -43,7 +44,7 @@ class ValueDecoder {
   void find_values(const Row& row);
   void read_escaped(const Segment& segment);
   Cell read_value(const Wanted& column, std::string_view text, std::uint32_t index);
-  void add_without_gaps(const Segment& segment);
+  void split_at_gaps();
 
   const Window& window_;
   std::span<const Row> rows_;
