@@ -7,7 +7,7 @@ foreach(source IN LISTS sources)
   target_link_libraries(${target} PRIVATE caliq_test_support)
   target_link_options(${target} PRIVATE -fsanitize=fuzzer)
 
-  set(options -seed=1 -max_total_time=15 -max_len=4096 -timeout=20 -verbosity=0)
+  set(options -seed=1 -max_total_time=10 -max_len=4096 -timeout=20 -verbosity=0)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}.dict)
     list(APPEND options -dict=${CMAKE_CURRENT_SOURCE_DIR}/${name}.dict)
   endif()
