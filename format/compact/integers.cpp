@@ -149,7 +149,8 @@ StreamHeader StreamHeader::parse(WireReader& head, std::uint32_t size, std::uint
 void put_stream(SectionWriter& out, const Stream& stream, const Prediction& prediction,
                 const Stream* source, const Layout& layout, Sequence sequence, Cell* scratch,
                 Buffer& planes) {
-  const auto [base, bits] = make_residuals(stream, prediction, source, layout, sequence, scratch);
+  const auto [base, bits] = may_throw(
+      [&] { return make_residuals(stream, prediction, source, layout, sequence, scratch); });
   const std::size_t count = (static_cast<std::size_t>(std::bit_width(bits)) + 7) / 8;
   out.head.append(static_cast<char>(count << 4 | (prediction.source ? has_source : 0) |
                                     static_cast<std::size_t>(prediction.previous)));

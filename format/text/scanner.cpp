@@ -56,7 +56,7 @@ class Scanner {
           if (!is_blind()) end = predicted_rows(end, last);
           if (end == last) break;
           const std::string_view line(window_.begin + line_begin_, *end + 1 - line_begin_);
-          if (!as_in_model(line)) any_line(line);
+          if (!has_model() || !may_throw([&] { return as_in_model(line); })) any_line(line);
           line_begin_ = *end++ + 1;
         }
       }
@@ -173,6 +173,8 @@ class Scanner {
       if (size <= mask_width) return special == 0 ? count : 0;
     }
   }
+
+  [[nodiscard]] bool has_model() const { return model_.line_count > 0; }
 
   CALIQ_HOT_LOOP bool as_in_model(std::string_view line) {
     if (events_.size() < model_.events.size()) {

@@ -160,8 +160,10 @@ void ValueDecoder::add(const Shape& shape, std::span<const std::uint32_t> rows,
     starts_ = {batch_.arena.allocate<std::uint32_t>(2 * needed), 2 * needed};
   if (has_escapes) {
     read_escaped(segment);
-  } else if (!slots.empty() && !read_short(segment)) {
-    read_long(segment);
+  } else if (!slots.empty()) {
+    may_throw([&] {
+      if (!read_short(segment)) read_long(segment);
+    });
   }
   if (!gaps_.empty()) split_at_gaps();
 }

@@ -100,6 +100,17 @@ def test_warnings_point_at_the_caller():
         caliq.query("select mpi.rnk", "examples/heat.cali")
 
 
+@pytest.mark.parametrize("padding", [0, 100])
+def test_a_bad_value_is_an_error_at_its_line(padding):
+    """The wheel compiles a folder as one unit, where a compiler can lose the handler."""
+    path = Path(write_cali("bad.cali", [[(X, 5)]]))
+    lines = path.read_text().splitlines()
+    record = next(line for line in lines if line.startswith("__rec=ctx"))
+    path.write_text("\n".join([*lines, record + "?" + " " * padding, ""]))
+    with pytest.raises(caliq.Error, match=rf"bad\.cali:{len(lines) + 1}: .* is not a valid"):
+        caliq.query("", path)
+
+
 def test_bad_files_can_be_skipped():
     Path("bad.cali").write_text("nonsense\n")
     inputs = ["bad.cali", write_cali("good.cali", [[(X, 5)]])]
