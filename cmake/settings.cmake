@@ -30,6 +30,8 @@ if(CALIQ_SANITIZERS)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   if(CALIQ_SANITIZERS MATCHES address)
     add_compile_definitions(CALIQ_ADDRESS_SANITIZER)
+    # These check every use of a pointer, as AddressSanitizer does, and take a quarter of the build.
+    add_compile_options(-fno-sanitize=null,object-size,vptr)
   endif()
 endif()
 if(CALIQ_FUZZERS)

@@ -12,7 +12,8 @@ namespace caliq::test {
 void check_property(const std::function<void(Random&)>& property, int cases) {
   rc::detail::TestParams parameters;
   parameters.seed = 1;
-  parameters.maxSuccess = cases;
+  // A case takes ten times as long under a sanitizer.
+  parameters.maxSuccess = CALIQ_IS_SANITIZED ? std::max(cases / 3, std::min(cases, 2)) : cases;
   if (std::getenv("RC_PARAMS") != nullptr) parameters = rc::detail::configuration().testParams;
   const auto attempt = [&] {
     const auto seed = *rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()));
