@@ -19,7 +19,8 @@ add_library(caliq_test_support STATIC
 target_compile_definitions(caliq_test_support PUBLIC
   CALIQ_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
   CALIQ_TEST_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}")
-target_compile_definitions(caliq_test_support PRIVATE CALIQ_IS_SANITIZED=$<BOOL:${CALIQ_SANITIZERS}>)
+string(COMPARE NOTEQUAL "${CALIQ_SANITIZERS}" "" is_sanitized)
+target_compile_definitions(caliq_test_support PRIVATE CALIQ_IS_SANITIZED=${is_sanitized})
 target_link_libraries(caliq_test_support PUBLIC caliq_query GTest::gtest PRIVATE rapidcheck util)
 add_dependencies(caliq_test_support cali-query cali-stat)
 caliq_unite_by_folder(caliq_test_support)
