@@ -9,7 +9,7 @@ option(CALIQ_MPI "Merge the ranks of MPI programs, and build mpi-caliquery, if M
 option(CALIQ_PAPI "Take counters from PAPI, if it is found" ON)
 option(CALIQ_PYTHON "Build the Python extension module; needs nanobind. pip sets this" OFF)
 option(CALIQ_STATIC_TOOLS "Link the tools statically, where the libraries allow it" ON)
-option(CALIQ_UNITY "Compile each folder as one unit; quicker from nothing, slower after an edit" OFF)
+option(CALIQ_UNITY "Compile each folder as one unit; quicker from nothing, slower after an edit" ON)
 option(CALIQ_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 set(CALIQ_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")
 

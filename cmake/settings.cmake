@@ -47,8 +47,8 @@ function(caliq_link_runtime_statically target)
   endif()
 endfunction()
 
-# Files are small and share large headers. So CALIQ_UNITY, which the presets for sanitizers and
-# clang-tidy ask for, compiles each folder of a target as one, except those named after it.
+# Files are small and share large headers. So CALIQ_UNITY compiles each folder of a target as one,
+# except those named after it.
 function(caliq_unite_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${CALIQ_UNITY} UNITY_BUILD_MODE GROUP
     UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")

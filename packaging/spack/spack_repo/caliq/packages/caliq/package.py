@@ -48,7 +48,6 @@ class Caliq(CMakePackage):  # type: ignore[misc]
 
     def cmake_args(self) -> List[str]:
         arguments = [
-            self.define("CALIQ_UNITY", True),
             self.define_from_variant("CALIQ_FORTRAN", "fortran"),
             self.define_from_variant("CALIQ_MPI", "mpi"),
             self.define_from_variant("CALIQ_PAPI", "papi"),
