@@ -23,6 +23,13 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   add_compile_options(-Wno-restrict) # false alarms inside std::string: GCC bug 105329
 endif()
 
+# Skylake and Cascade Lake decode a jump anew each time if it touches a 32-byte boundary.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-Wa,-mbranches-within-32B-boundaries CALIQ_CAN_ALIGN_JUMPS)
+if(CALIQ_CAN_ALIGN_JUMPS AND NOT CALIQ_SANITIZERS)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wa$<COMMA>-mbranches-within-32B-boundaries>)
+endif()
+
 if(CALIQ_SANITIZERS)
   add_compile_options(-fsanitize=${CALIQ_SANITIZERS} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
