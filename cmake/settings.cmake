@@ -55,10 +55,14 @@ function(caliq_link_runtime_statically target)
 endfunction()
 
 # Files are small and share large headers. So CALIQ_UNITY compiles each folder of a target as one,
-# except those named after it.
+# except those named after it. The presets for sanitizers and clang-tidy ask for larger units.
 function(caliq_unite_by_folder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CALIQ_UNITY} UNITY_BUILD_MODE GROUP
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CALIQ_UNITY}
     UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  if(CMAKE_UNITY_BUILD_BATCH_SIZE)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE folder)

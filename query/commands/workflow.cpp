@@ -97,31 +97,31 @@ struct Span {
   }
 };
 
-struct Totals {
+struct Costs {
   Span span;
   Number processes, time, mpi_time, io_time, messages, bytes;
 
-  static std::array<Number Totals::*, 6> sums() {
-    return {&Totals::processes, &Totals::time,     &Totals::mpi_time,
-            &Totals::io_time,   &Totals::messages, &Totals::bytes};
+  static std::array<Number Costs::*, 6> sums() {
+    return {&Costs::processes, &Costs::time,     &Costs::mpi_time,
+            &Costs::io_time,   &Costs::messages, &Costs::bytes};
   }
 
   /// What a part lacks, the whole lacks too.
-  void include(const Totals& part) {
+  void include(const Costs& part) {
     const bool has_start = span.start && part.span.start;
     const bool has_end = span.end && part.span.end;
     span.cover(part.span);
     if (!has_start) span.start.reset();
     if (!has_end) span.end.reset();
-    for (const auto member : Totals::sums())
+    for (const auto member : Costs::sums())
       this->*member =
           this->*member && part.*member ? Number(*(this->*member) + *(part.*member)) : std::nullopt;
   }
 };
 
 /// The groups of one run.
-Totals add_up(std::span<const Group> groups) {
-  Totals totals;
+Costs add_up(std::span<const Group> groups) {
+  Costs costs;
   std::set<std::string> processes;
   Number ranks;  // of a profile that has only their means
   for (const Group& group : groups) ranks = std::max(ranks, group.number("max#workflow.ranks"));
@@ -129,31 +129,31 @@ Totals add_up(std::span<const Group> groups) {
     Number time = group.number("sum#time");
     if (time && ranks)
       time = group.number("sum#sum#scale#sum#time.duration.ns").value_or(*time * *ranks);
-    add_to(totals.time, time);
-    if (group.is_mpi()) add_to(totals.mpi_time, time);
-    if (group.is_io()) add_to(totals.io_time, time);
+    add_to(costs.time, time);
+    if (group.is_mpi()) add_to(costs.mpi_time, time);
+    if (group.is_io()) add_to(costs.io_time, time);
     if (group.counts_messages()) {
-      add_to(totals.messages, group.number("sum#event.count"));
-      add_to(totals.bytes, group.number("sum#event.total"));
+      add_to(costs.messages, group.number("sum#event.count"));
+      add_to(costs.bytes, group.number("sum#event.total"));
     } else if (const Number bytes = group.number("sum#workflow.sent")) {
-      add_to(totals.messages, group.number("sum#workflow.sends"));
-      add_to(totals.bytes, bytes);
+      add_to(costs.messages, group.number("sum#workflow.sends"));
+      add_to(costs.bytes, bytes);
     }
 
     // What a process records before MPI_Init has no rank.
     if (const std::string id = group.text("mpi.rank") + ' ' + group.text("pid"); id != " ")
       processes.insert(id);
-    totals.span.cover(
+    costs.span.cover(
         {group.nanoseconds("min#tau.start.us", 1000), group.nanoseconds("max#tau.end.us", 1000)});
     if (const Moment seconds = group.nanoseconds("starttime.sec", 1'000'000'000)) {
       const std::int64_t start =
           *seconds + group.nanoseconds("starttime.nsec", 1).value_or(0) % 1'000'000'000;
       const Moment offset = group.nanoseconds("max#time.offset.ns", 1);
-      totals.span.cover({start, offset ? Moment(start + *offset) : std::nullopt});
+      costs.span.cover({start, offset ? Moment(start + *offset) : std::nullopt});
     }
   }
-  totals.processes = ranks.value_or(std::max(1.0, static_cast<double>(processes.size())));
-  return totals;
+  costs.processes = ranks.value_or(std::max(1.0, static_cast<double>(processes.size())));
+  return costs;
 }
 
 /// Numbered files in a folder of the workflow are that folder's ranks or steps.
@@ -171,7 +171,7 @@ std::string component_of(const Group& group, std::span<const std::string> paths)
   return is_numbered_file && is_in_subfolder ? default_component(folder) : name;
 }
 
-using Components = std::vector<std::pair<std::string, Totals>>;
+using Components = std::vector<std::pair<std::string, Costs>>;
 
 /// In the order of their starts, as far as those are known.
 Components find_components(const Table& surveyed, std::span<const std::string> paths) {
@@ -184,16 +184,16 @@ Components find_components(const Table& surveyed, std::span<const std::string> p
   }
   Components components;
   for (const auto& [name, its_runs] : runs) {
-    Totals totals;
+    Costs costs;
     bool lacks_end = false;
     for (const auto& [run, groups] : its_runs) {
-      const Totals part = add_up(groups);
-      totals.span.cover(part.span);
+      const Costs part = add_up(groups);
+      costs.span.cover(part.span);
       lacks_end |= !part.span.end;
-      for (const auto member : Totals::sums()) add_to(totals.*member, part.*member);
+      for (const auto member : Costs::sums()) add_to(costs.*member, part.*member);
     }
-    if (lacks_end) totals.span.end.reset();
-    components.emplace_back(name, totals);
+    if (lacks_end) costs.span.end.reset();
+    components.emplace_back(name, costs);
   }
   std::stable_sort(components.begin(), components.end(), [](const auto& a, const auto& b) {
     return a.second.span.start &&
@@ -206,12 +206,12 @@ Table make_table(Catalog& catalog, Components components) {
   Table table;
   if (components.empty()) return table;
   const std::int64_t origin = components.front().second.span.start.value_or(0);
-  Totals whole = components.front().second;
-  for (const auto& [name, totals] : std::span(components).subspan(1)) whole.include(totals);
+  Costs whole = components.front().second;
+  for (const auto& [name, costs] : std::span(components).subspan(1)) whole.include(costs);
   components.emplace_back("(workflow)", whole);
 
   Catalog::Editor editor = catalog.edit();
-  for (const auto& [name, totals] : components) {
+  for (const auto& [name, costs] : components) {
     std::vector<const Attribute*> columns;
     std::vector<Cell> cells;
     const auto add = [&](std::string_view column, Value value) {
@@ -234,20 +234,20 @@ Table make_table(Catalog& catalog, Components components) {
     const auto seconds = [](Moment from, Moment to) {
       return from && to ? Value::of(static_cast<double>(*to - *from) / 1e9) : Value();
     };
-    const auto [start, end] = totals.span;
+    const auto [start, end] = costs.span;
     add("component", text(name));
-    add("processes", whole_number(totals.processes));
+    add("processes", whole_number(costs.processes));
     add("started", start
                        ? text(fill_in("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(*start / 1'000'000'000)))
                        : Value());
     add("start", seconds(origin, start));
     add("end", seconds(origin, end));
     add("wall", seconds(start, end));
-    add("time", real(totals.time));
-    add("mpi.time", real(totals.mpi_time));
-    add("io.time", real(totals.io_time));
-    add("messages", whole_number(totals.messages));
-    add("bytes", whole_number(totals.bytes));
+    add("time", real(costs.time));
+    add("mpi.time", real(costs.mpi_time));
+    add("io.time", real(costs.io_time));
+    add("messages", whole_number(costs.messages));
+    add("bytes", whole_number(costs.bytes));
     table.add(editor.shape({}, columns), cells);
   }
   return table;

@@ -15,13 +15,13 @@
 namespace caliq {
 namespace {
 
-using Count = std::uint64_t;
+using Tally = std::uint64_t;
 
-double ratio(Count above, Count below) {
+double ratio(Tally above, Tally below) {
   return static_cast<double>(above) / static_cast<double>(below);
 }
 
-std::string figure(Count count) {
+std::string figure(Tally count) {
   return std::to_string(count);
 }
 
@@ -29,7 +29,7 @@ std::string figure(double number) {
   return fill_in("{:g}", number);
 }
 
-std::string size_figure(Count bytes) {
+std::string size_figure(Tally bytes) {
   constexpr std::array units{"", "KiB", "MiB", "GiB"};
   auto size = static_cast<double>(bytes);
   std::size_t unit = 0;
@@ -62,22 +62,22 @@ class Census {
     }
     for (const Segment& segment : batch.segments) {
       const Shape& shape = *segment.shape;
-      const Count elements = shape.refs.size() + 2 * shape.columns.size();
+      const Tally elements = shape.refs.size() + 2 * shape.columns.size();
       records_ += segment.size;
       refs_ += segment.size * shape.refs.size();
       values_ += segment.size * shape.columns.size();
       fewest_elements_ = std::min(fewest_elements_, elements);
       most_elements_ = std::max(most_elements_, elements);
       for (const Node* ref : shape.refs) {
-        levels_ += Count{segment.size} * ref->depth;
+        levels_ += Tally{segment.size} * ref->depth;
         if (tracks_reuse_) use_of(*ref).references += segment.size;
       }
     }
   }
 
   [[nodiscard]] std::string totals() const {
-    const Count elements = 4 * nodes_ + refs_ + 2 * values_;
-    const Count record_bytes = 8 * refs_ + 16 * values_;
+    const Tally elements = 4 * nodes_ + refs_ + 2 * values_;
+    const Tally record_bytes = 8 * refs_ + 16 * values_;
     std::string text =
         section("Number of records", {{"Total", figure(nodes_ + records_)},
                                       {"Nodes", figure(nodes_)},
@@ -90,7 +90,7 @@ class Census {
                                        {"Nodes", size_figure(node_bytes_)},
                                        {"Snapshots", size_figure(record_bytes)}});
     if (records_ == 0) return text;
-    const Count attributes = levels_ + values_;
+    const Tally attributes = levels_ + values_;
     return text +
            section("\nElements/snapshot",
                    {{"Min", figure(fewest_elements_)},
@@ -99,14 +99,14 @@ class Census {
            section("\nAttributes referenced in snapshot records",
                    {{"Total", figure(attributes)},
                     {"Average", figure(ratio(attributes, records_))},
-                    {"Refs/Elem", figure(ratio(attributes, std::max<Count>(elements, 1)))}});
+                    {"Refs/Elem", figure(ratio(attributes, std::max<Tally>(elements, 1)))}});
   }
 
   std::string reuse() {
     struct Reuse {
       std::string_view name;
-      Count nodes = 0;
-      Count uses = 0;
+      Tally nodes = 0;
+      Tally uses = 0;
       std::set<std::string> values;
     };
     std::map<std::uint32_t, Reuse> by_rank;
@@ -139,8 +139,8 @@ class Census {
  private:
   struct NodeUse {
     const Node* node = nullptr;
-    Count definitions = 0;
-    Count references = 0;
+    Tally definitions = 0;
+    Tally references = 0;
   };
 
   NodeUse& use_of(const Node& node) {
@@ -150,14 +150,14 @@ class Census {
   }
 
   bool tracks_reuse_;
-  Count nodes_ = 0;
-  Count node_bytes_ = 0;
-  Count records_ = 0;
-  Count refs_ = 0;
-  Count values_ = 0;
-  Count levels_ = 0;
-  Count fewest_elements_ = std::numeric_limits<Count>::max();
-  Count most_elements_ = 0;
+  Tally nodes_ = 0;
+  Tally node_bytes_ = 0;
+  Tally records_ = 0;
+  Tally refs_ = 0;
+  Tally values_ = 0;
+  Tally levels_ = 0;
+  Tally fewest_elements_ = std::numeric_limits<Tally>::max();
+  Tally most_elements_ = 0;
   std::vector<NodeUse> uses_;
 };
 
