@@ -23,12 +23,12 @@ double from_key(Cell key) {
   return std::bit_cast<double>((key & top_bit) != 0 ? key ^ top_bit : ~key);
 }
 
-using Chunk = std::vector<Cell>;
+using ValueChunk = std::vector<Cell>;
 
 /// A group's values, in no order. A batch's large chunk is handed on rather than copied.
 struct KeptNumbers {
-  Chunk own;
-  std::vector<std::shared_ptr<const Chunk>> shared;
+  ValueChunk own;
+  std::vector<std::shared_ptr<const ValueChunk>> shared;
   std::vector<std::pair<std::uint64_t, std::size_t>> spilled;  ///< offsets and counts
   std::uint64_t count = 0;
   Cell lowest = ~Cell{0};
@@ -57,8 +57,8 @@ class Percentiles final : public Accumulator {
     for (const auto& [begin, end, group] : stretches) {
       KeptNumbers& values = groups_[group];
       const bool is_large = end - begin >= smallest_shared_chunk;
-      const auto large = is_large ? std::make_shared<Chunk>() : nullptr;
-      Chunk& chunk = is_large ? *large : values.own;
+      const auto large = is_large ? std::make_shared<ValueChunk>() : nullptr;
+      ValueChunk& chunk = is_large ? *large : values.own;
       const std::size_t start = chunk.size();
       chunk.resize(start + end - begin);
       divide({operands.columns[0].type, operands.columns[0].cells + begin}, 1,
@@ -107,7 +107,7 @@ class Percentiles final : public Accumulator {
   void combine(StateReader& in, std::span<const std::uint32_t> targets) override {
     for (const std::uint32_t target : targets) {
       for (std::string_view bytes; !(bytes = in.text()).empty();) {
-        const auto chunk = std::make_shared<Chunk>(bytes.size() / sizeof(Cell));
+        const auto chunk = std::make_shared<ValueChunk>(bytes.size() / sizeof(Cell));
         std::memcpy(chunk->data(), bytes.data(), chunk->size() * sizeof(Cell));
         KeptNumbers& values = groups_[target];
         values.note(*chunk);
@@ -139,11 +139,11 @@ class Percentiles final : public Accumulator {
  private:
   void spill() {
     if (!spill_) spill_ = std::make_shared<Spool<Cell>>();
-    Chunk pending;
+    ValueChunk pending;
     const auto end = [&] { return spill_->size() + pending.size(); };
     for (KeptNumbers& values : groups_) {
       const std::uint64_t start = end();
-      values.shared.push_back(std::make_shared<Chunk>(std::exchange(values.own, {})));
+      values.shared.push_back(std::make_shared<ValueChunk>(std::exchange(values.own, {})));
       for (const auto& chunk : std::exchange(values.shared, {})) {
         pending.insert(pending.end(), chunk->begin(), chunk->end());
         if (pending.size() < most_gathered) continue;
@@ -160,7 +160,7 @@ class Percentiles final : public Accumulator {
   void for_each_chunk(const KeptNumbers& values, const Visit& visit) const {
     visit(values.own);
     for (const auto& chunk : values.shared) visit(*chunk);
-    Chunk part;
+    ValueChunk part;
     for (const auto& [offset, count] : values.spilled) {
       for (std::size_t done = 0; done < count; done += part.size()) {
         part.resize(std::min(count - done, most_gathered));
@@ -182,7 +182,7 @@ class Percentiles final : public Accumulator {
       const Cell outside = (span >> shift) + 1;
       std::vector<std::uint64_t> counts(outside + 1);
       std::vector<Cell> bits(outside + 1);
-      for_each_chunk(values, [&](const Chunk& chunk) {
+      for_each_chunk(values, [&](const ValueChunk& chunk) {
         for (const Cell key : chunk) {
           const Cell bucket = key - low <= span ? (key - low) >> shift : outside;
           ++counts[bucket];
@@ -199,9 +199,9 @@ class Percentiles final : public Accumulator {
     }
     if (span == 0 && rank + 1 < inside) return {from_key(low), from_key(low)};
 
-    Chunk gathered;
+    ValueChunk gathered;
     Cell above = values.highest;
-    for_each_chunk(values, [&](const Chunk& chunk) {
+    for_each_chunk(values, [&](const ValueChunk& chunk) {
       for (const Cell key : chunk) {
         if (key - low <= span && span > 0) gathered.push_back(key);
         above = std::min(above, key > low + span ? key : above);
