@@ -5,55 +5,9 @@
 
 #include "format/support/hash.hpp"
 #include "format/support/intern_table.hpp"
+#include "format/support/lists.hpp"
 
 namespace caliq {
-namespace {
-
-void write_text(std::string_view text, const CellStyle& style, Buffer& out) {
-  Arena arena(text.size() + 16);
-  style.write(out, {Type::string, store_text(arena, text)}, style);
-}
-
-}  // namespace
-
-void LineTemplate::add_field(const Field& field, const CellStyle& style) {
-  if (field.is_immediate()) return add_cell(field, style);
-  if (nodes_.empty()) {
-    Buffer text;
-    write_text(field.text(), style, text);
-    return add_text(text.view());
-  }
-  Gap& gap = cells_.emplace_back(Gap{text_.size(), Lookup::no_slot, Type::none, style});
-  for (const Node* level : field.levels) {
-    const auto place = std::find(nodes_.begin(), nodes_.end(), level) - nodes_.begin();
-    gap.levels.push_back(static_cast<std::uint8_t>(place));
-  }
-}
-
-void LineTemplate::print(const Cell* cells, std::span<const Node* const> nodes, Buffer& out) const {
-  std::size_t done = 0;
-  for (const Gap& gap : cells_) {
-    out.append({text_.data() + done, gap.offset - done});
-    done = gap.offset;
-    if (gap.slot != Lookup::no_slot) {
-      gap.style.write(out, {gap.type, cells[gap.slot]}, gap.style);
-    } else if (const Value value = nodes[gap.levels.front()]->value;
-               value && gap.levels.size() == 1) {
-      gap.style.write(out, value, gap.style);
-    } else {
-      const std::size_t start = out.size();
-      for (const std::uint8_t place : gap.levels) {
-        const Value level = nodes[place]->value;
-        is_text(level.type) ? out.append(level.text()) : out.append(to_string(level));
-        out.append('/');
-      }
-      const std::string_view joined = out.view().substr(start, out.size() - start - 1);
-      out.truncate(start);
-      write_text(joined, gap.style, out);
-    }
-  }
-  out.append({text_.data() + done, text_.size() - done});
-}
 
 class LineFormatter::LinePrinter final : public Printer {
  public:
@@ -70,7 +24,7 @@ class LineFormatter::LinePrinter final : public Printer {
       const std::size_t before = out_.size();
       const Shape& shape = *record.shape;
       if (const LineTemplate* open = shape.id == transient_id ? open_line_for(shape) : nullptr) {
-        open->print(record.cells, nodes_, out_);
+        open->print(record.cells, nodes_, *recent_texts_, out_);
       } else {
         line_for(shape).print(record.cells, out_);
       }
@@ -88,6 +42,8 @@ class LineFormatter::LinePrinter final : public Printer {
   [[nodiscard]] bool takes_transient_shapes() const override { return true; }
 
  private:
+  static constexpr std::size_t most_nodes = 255;
+
   struct OpenLine {
     std::vector<std::uint64_t> key;
     LineTemplate line;
@@ -95,30 +51,40 @@ class LineFormatter::LinePrinter final : public Printer {
 
   /// Lists the shape's nodes, and gives a template with gaps for them; null if that will not do.
   const LineTemplate* open_line_for(const Shape& shape) {
-    constexpr std::size_t most_nodes = 255;
-    constexpr std::size_t most_lines = 4096;
     if (!formatter_.leaves_nodes_to_template()) return nullptr;
-    nodes_.clear();
-    key_.assign(1, shape.columns_id);
+    std::size_t count = 0;
+    key_.front() = shape.columns_id;
     for (const Node* ref : shape.refs) {
-      if (nodes_.size() + ref->depth > most_nodes) return nullptr;
+      if (count + ref->depth > most_nodes) return nullptr;
       for (const Node* node = ref; node != nullptr; node = node->parent) {
-        nodes_.push_back(node);
-        key_.push_back(std::uint64_t{node->attribute->node->id} << 32 | node->depth);
+        nodes_[count] = node;
+        key_[++count] = std::uint64_t{node->attribute->node->id} << 32 | node->depth;
       }
     }
-    const std::uint64_t hash = hash_words<std::uint64_t>(key_);
-    const auto matches = [&](const OpenLine* known) { return known->key == key_; };
-    if (const OpenLine* known = open_index_.find(hash, matches)) return &known->line;
+    const std::span<const std::uint64_t> key(key_.data(), count + 1);
+    const auto matches = [&](const OpenLine* known) { return same_items(known->key, key); };
+    if (last_open_ == nullptr || !matches(last_open_)) {
+      last_open_ = open_index_.find(hash_words(key), matches);
+      if (last_open_ == nullptr) last_open_ = add_open_line(shape, key, {nodes_.data(), count});
+    }
+    return last_open_ != nullptr ? &last_open_->line : nullptr;
+  }
+
+  const OpenLine* add_open_line(const Shape& shape, std::span<const std::uint64_t> key,
+                                std::span<const Node* const> nodes) {
+    constexpr std::size_t most_lines = 4096;
     // Where references share a node, its place is ambiguous.
     const auto is_repeated = [&](const Node* node) {
-      return std::count(nodes_.begin(), nodes_.end(), node) > 1;
+      return std::count(nodes.begin(), nodes.end(), node) > 1;
     };
-    if (open_lines_.size() == most_lines || std::any_of(nodes_.begin(), nodes_.end(), is_repeated))
+    if (open_lines_.size() == most_lines || std::any_of(nodes.begin(), nodes.end(), is_repeated))
       return nullptr;
-    OpenLine& made = open_lines_.emplace_back(OpenLine{key_, LineTemplate(nodes_)});
+    if (!recent_texts_) recent_texts_ = std::make_unique<LineTemplate::RecentTexts>();
+    OpenLine& made =
+        open_lines_.emplace_back(OpenLine{{key.begin(), key.end()}, LineTemplate(nodes)});
     formatter_.describe(shape, made.line);
-    return &open_index_.intern(hash, matches, [&] { return &made; })->line;
+    open_index_.add(hash_words(key), &made);
+    return &made;
   }
 
   const LineTemplate& line_for(const Shape& shape) {
@@ -144,8 +110,10 @@ class LineFormatter::LinePrinter final : public Printer {
   std::size_t weight_ = 0;
   std::deque<OpenLine> open_lines_;
   InternTable<const OpenLine*> open_index_;
-  std::vector<const Node*> nodes_;
-  std::vector<std::uint64_t> key_;
+  const OpenLine* last_open_ = nullptr;
+  std::unique_ptr<LineTemplate::RecentTexts> recent_texts_;
+  std::array<const Node*, most_nodes> nodes_{};
+  std::array<std::uint64_t, most_nodes + 1> key_{};
   Buffer out_;
 };
 
