@@ -71,6 +71,8 @@ void add_options(CLI::App& app, Arguments& arguments) {
                "Query the definitions of attributes");
   add_text("-P,--caliper-config", arguments.profile, "CONFIG",
            "Profile this run; see --help configs");
+  add_text("--caliper-config-vars", arguments.profile_variables, "KEY=VALUE,...",
+           "The same, by CALI_ variables");
   app.add_option("-h,--help", arguments.help_topic,
                  "Print this, or one of: " + help_topics() + ", configs")
       ->expected(0, 1)

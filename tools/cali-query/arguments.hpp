@@ -18,6 +18,7 @@ struct Arguments {
   std::optional<std::string> query;
   std::optional<std::string> query_file;
   std::optional<std::string> profile;
+  std::optional<std::string> profile_variables;
   std::string help_topic;
   bool lists_globals = false;
   bool lists_attributes = false;

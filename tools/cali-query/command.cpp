@@ -20,7 +20,7 @@ void run(Tool& tool, Arguments& arguments, const RunQuery& answer) {
     const std::optional<std::string> recipes = help_on_recipes(arguments.help_topic);
     return tool.open_output().write(recipes ? *recipes : help_on(arguments.help_topic));
   }
-  SelfProfile profile(arguments.profile);
+  SelfProfile profile(arguments.profile, arguments.profile_variables);
   profile.start_phase("Initialization");
   const QueryFlags flags = query_flags(app, arguments);
   const Subject subject = arguments.lists_attributes ? Subject::attributes

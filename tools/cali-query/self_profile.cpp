@@ -5,13 +5,28 @@
 #include <caliq/error.hpp>
 
 #include "recorder/config/cookbook.hpp"
+#include "recorder/config/syntax.hpp"
 
 namespace caliq {
+namespace {
 
-SelfProfile::SelfProfile(const std::optional<std::string>& configuration) {
-  if (!configuration) return;
+void set_variables(const std::string& list) try {
+  for (const recorder::Item& item : recorder::parse_items(list)) {
+    if (!item.value) throw Error(item.name + " needs a value");
+    cali_config_set(item.name.c_str(), item.value->c_str());
+  }
+} catch (const Error& error) {
+  throw error.at("--caliper-config-vars");
+}
+
+}  // namespace
+
+SelfProfile::SelfProfile(const std::optional<std::string>& configuration,
+                         const std::optional<std::string>& variables) {
+  if (!configuration && !variables) return;
   cali_config_allow_read_env(0);
-  cali_ConfigManager_add(cali_ConfigManager_new(&manager_), configuration->c_str());
+  if (variables) set_variables(*variables);
+  cali_ConfigManager_add(cali_ConfigManager_new(&manager_), configuration.value_or("").c_str());
   if (const std::string error = caliq_ConfigManager_error_msg(&manager_); !error.empty()) {
     cali_ConfigManager_delete(&manager_);
     throw Error("-P", error);

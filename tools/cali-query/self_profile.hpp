@@ -14,7 +14,8 @@ namespace caliq {
 class SelfProfile {
  public:
   /// Throws an Error.
-  explicit SelfProfile(const std::optional<std::string>& configuration);
+  SelfProfile(const std::optional<std::string>& configuration,
+              const std::optional<std::string>& variables);
   SelfProfile(const SelfProfile&) = delete;
   SelfProfile& operator=(const SelfProfile&) = delete;
   ~SelfProfile();
