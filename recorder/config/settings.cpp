@@ -20,7 +20,7 @@ using Profiles = std::map<std::string, Settings>;
 /// Lines of NAME=value; `# [name]` starts a profile, and what comes before any is "default".
 void read_profiles(std::string_view text, const std::string& source, Profiles& profiles) {
   Settings* profile = &profiles["default"];
-  for (const std::string& line : split(text, "\n")) {
+  for (const std::string& line : split(text, "\r\n")) {
     const std::size_t open = line.find('[');
     const std::size_t equals = line.find('=');
     if (line.starts_with('#')) {

@@ -145,9 +145,9 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 std::string read_text_file(const std::string& path) {
   const Uninterrupted uninterrupted;
   constexpr std::size_t longest = std::size_t{4} << 20;
-  std::string text = File::open(path, O_RDONLY).read_at_most(longest + 1);
+  const std::string text = File::open(path, O_RDONLY).read_at_most(longest + 1);
   if (text.size() > longest) throw Error(path, "a configuration file can have at most 4 MiB");
-  return text;
+  return std::string(without_byte_order_mark(text));
 }
 
 }  // namespace caliq::recorder
