@@ -137,7 +137,7 @@ void ExpressionBinder::assign(const std::string& name, Operand operand) {
 
 Test ExpressionBinder::compare(const Term& subject, Comparison comparison, const Term& value,
                                bool expects) {
-  // A word on the right is a literal. An expression there is subtracted from the left.
+  // An expression on the right is subtracted from the left.
   if (!value.is_word()) {
     Term difference{{"-"}, true, {subject, value}, true};
     difference.arguments.back().is_grouped = true;
@@ -153,11 +153,7 @@ Test ExpressionBinder::compare(const Term& subject, Comparison comparison, const
                     ? name_of(subject)
                     : context_.read(subject.word.text,
                                     tests_presence ? Scope::Use::presence : Scope::Use::value);
-    Expectation* expectation = expects ? scope_.expect(std::string(test.name.text())) : nullptr;
-    const bool needs_number =
-        !tests_presence && comparison != Comparison::like && comparison != Comparison::matches;
-    if (expectation != nullptr && needs_number && !parse_number(literal))
-      expectation->compared_with = literal;
+    if (expects) scope_.expect(std::string(test.name.text()));
   }
   test.is_computed = scope_.is_defined(test.name);
   try {
@@ -165,7 +161,25 @@ Test ExpressionBinder::compare(const Term& subject, Comparison comparison, const
   } catch (const Error& error) {
     reject(value.word, error.what());
   }
-  return test;
+  if (is_path(subject) || tests_presence || comparison == Comparison::like ||
+      comparison == Comparison::matches || parse_number(literal))
+    return test;
+
+  // No number passes the literal, and text has no difference, so at most one of the two applies.
+  const Name named = may_be_name(subject, comparison, value) ? name_of(value) : Name();
+  scope_.note_comparison({test.name, literal, named});
+  if (!named) return test;
+  scope_.exempt(named);
+  Term expression = value;
+  expression.is_grouped = true;
+  return {Test::Kind::any, {std::move(test), compare(subject, comparison, expression, expects)}};
+}
+
+/// Not in the usual `region=solve`, which could then skip no block and would need the globals.
+bool ExpressionBinder::may_be_name(const Term& subject, Comparison comparison, const Term& word) {
+  return !word.word.is_quoted && !is_path(word) &&
+         (comparison != Comparison::equal || subject.is_operation || context_.aggregate ||
+          scope_.is_defined(scope_.name(word.word.text)));
 }
 
 Test ExpressionBinder::test(const Condition& condition) {

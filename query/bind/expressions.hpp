@@ -38,6 +38,8 @@ class ExpressionBinder {
   Operand operand_for(const calql::Term& term, bool numbers_are_values, bool expects = true);
   Test compare(const calql::Term& subject, calql::Comparison comparison, const calql::Term& value,
                bool expects);
+  bool may_be_name(const calql::Term& subject, calql::Comparison comparison,
+                   const calql::Term& word);
 
   Scope& scope_;
   Context context_;

@@ -15,7 +15,12 @@ bool QueryBinder::aggregates_anything() const {
 void QueryBinder::bind_aggregation() {
   for (const calql::Term& key : query_.group_by) {
     const auto is_named = [&](const calql::SelectItem& item) {
-      return item.term.is_call && item.alias && !key.is_call && item.alias->text == key.word.text;
+      // Where the attribute itself is a key already, the word is another attribute, as in Caliper.
+      const auto is_item = [&](const calql::Term& other) {
+        return other.word.text == item.term.word.text;
+      };
+      return item.alias && !key.is_call && item.alias->text == key.word.text &&
+             (item.term.is_call || !any_in(query_.group_by, is_item));
     };
     const auto item = std::find_if(query_.select.begin(), query_.select.end(), is_named);
     item != query_.select.end() && !is_result(item->term)

@@ -17,11 +17,25 @@
 
 namespace caliq {
 
+/// What a subquery hands on, if that is not everything.
+struct SubqueryColumns {
+  std::vector<Name> names;
+  bool has_path = false;
+  bool has_runs = false;  ///< and so globals and `file`
+};
+
 /// A name that some input should have. Whether one does is known only at the end.
 struct Expectation {
   std::string name;
   std::vector<Name> any_of;
-  std::optional<std::string> compared_with = {};  ///< a literal that is not a number
+  std::optional<SubqueryColumns> among = {};
+};
+
+/// A comparison with a word that is no number, which is a mistake if the subject turns out to be.
+struct WordComparison {
+  Name subject;
+  std::string word;
+  Name named;  ///< what the word stands for in that case, if anything
 };
 
 /// Each has a `make_stage`.
@@ -34,6 +48,7 @@ struct Plan {
   std::vector<Step> steps;  ///< in the order in which records meet them; a subquery's come first
   std::shared_ptr<PresentationPlan> presentation;
   std::vector<Expectation> expectations;
+  std::vector<WordComparison> word_comparisons;
   std::vector<std::string> warnings;  ///< about the query itself
   std::vector<Name> defined_by_let;
 
@@ -52,5 +67,8 @@ Plan bind(const calql::Query& query, Catalog& catalog, const Destination& destin
 
 /// Warns of each expectation that the inputs have not met.
 void check_expectations(const Job& job, const Plan& plan);
+
+/// Warns of numbers that were compared with text. Call it last, when results have their types.
+void check_word_comparisons(const Job& job, const Plan& plan);
 
 }  // namespace caliq

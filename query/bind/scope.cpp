@@ -1,16 +1,12 @@
 #include "query/bind/scope.hpp"
 
-#include <set>
-
-#include "calql/diagnostics.hpp"
-#include "format/support/fill_in.hpp"
-
 namespace caliq {
 
 Name Scope::define(std::string_view text) {
   const Name defined = name(text);
   catalog_.edit().rank_last(defined);
   add_once(defined_, defined);
+  added_since_subquery_.push_back(defined);
   return defined;
 }
 
@@ -53,8 +49,17 @@ Name Scope::read_column(std::string_view text) {
   return wanted;
 }
 
-Expectation* Scope::expect(const std::string& text, std::vector<Name> alternatives) {
+void Scope::expect(const std::string& text, std::vector<Name> alternatives) {
   alternatives.push_back(name(text));
+  if (subquery_) {
+    const auto is_given = [&](Name name) {
+      return contains(subquery_->names, name) || contains(added_since_subquery_, name) ||
+             (subquery_->has_runs && name.text() == "file");
+    };
+    if (!any_in(alternatives, is_given))
+      plan_.expectations.push_back({text, std::move(alternatives), subquery_});
+    return;
+  }
   const auto is_given = [&](Name name) {
     return is_defined(name) || contains(exempt_, name) || name.text() == "file" ||
            name.text() == "time";
@@ -64,38 +69,8 @@ Expectation* Scope::expect(const std::string& text, std::vector<Name> alternativ
       std::find_if(plan_.expectations.begin(), plan_.expectations.end(), is_of_time);
   if (text == "time" && of_time != plan_.expectations.end()) {
     for (const Name alternative : alternatives) add_once(of_time->any_of, alternative);
-    return &*of_time;
-  }
-  if (std::any_of(alternatives.begin(), alternatives.end(), is_given)) return nullptr;
-  return &plan_.expectations.emplace_back(Expectation{text, std::move(alternatives)});
-}
-
-void check_expectations(const Job& job, const Plan& plan) {
-  for (const std::string& warning : plan.warnings) job.warn(warning);
-  if (plan.expectations.empty()) return;
-  std::map<std::string_view, Type> known;
-  for (const Attribute* attribute : job.catalog.edit().attributes()) {
-    known[attribute->name.text()] = attribute->type;
-    if (attribute->second_name) known.try_emplace(attribute->second_name.text(), attribute->type);
-  }
-  std::set<std::string> given;
-  const auto warn_once = [&](const std::string& warning) {
-    if (given.insert(warning).second) job.warn(warning);
-  };
-  for (const auto& [name, any_of, compared_with] : plan.expectations) {
-    if (std::none_of(any_of.begin(), any_of.end(),
-                     [&](Name one) { return known.contains(one.text()); })) {
-      std::vector<std::string_view> candidates{"path", "file"};
-      for (const auto& [candidate, type] : known) candidates.push_back(candidate);
-      const bool is_aggregated = std::any_of(
-          known.begin(), known.end(),
-          [&, &wanted = name](const auto& entry) { return entry.first.ends_with('#' + wanted); });
-      warn_once(fill_in("no input has an attribute {}{}{}", name,
-                        is_aggregated ? ", only results that cannot stand in for it" : "",
-                        calql::suggestion(name, candidates)));
-    } else if (compared_with && (known.contains(name) ? is_number(known[name]) : name == "time")) {
-      warn_once(fill_in("{} holds numbers, but is compared with {}", name, *compared_with));
-    }
+  } else if (!any_in(alternatives, is_given)) {
+    plan_.expectations.push_back({text, std::move(alternatives)});
   }
 }
 

@@ -35,10 +35,23 @@ class Scope {
   Name read_column(std::string_view text);
 
   /// A name that the inputs need not have, though the query does not yet define it.
-  void exempt(Name name) { exempt_.push_back(name); }
+  void exempt(Name name) {
+    exempt_.push_back(name);
+    added_since_subquery_.push_back(name);
+  }
+
+  /// From here on, names are expected among these.
+  void narrow_to(SubqueryColumns columns) {
+    subquery_ = std::move(columns);
+    added_since_subquery_.clear();
+  }
+
+  void note_comparison(WordComparison comparison) {
+    plan_.word_comparisons.push_back(std::move(comparison));
+  }
 
   /// Asks for a warning about `text` if no input has it or any of the `alternatives`.
-  Expectation* expect(const std::string& text, std::vector<Name> alternatives = {});
+  void expect(const std::string& text, std::vector<Name> alternatives = {});
 
   /// Set once a query has read `time`.
   [[nodiscard]] const std::optional<TimePlan>& time() const { return time_; }
@@ -56,6 +69,8 @@ class Scope {
   std::vector<Name> names_;
   std::vector<Name> defined_;
   std::vector<Name> exempt_;
+  std::optional<SubqueryColumns> subquery_;
+  std::vector<Name> added_since_subquery_;
   std::optional<TimePlan> time_;
 };
 

@@ -18,6 +18,7 @@ Flow QueryBinder::hand_on() {
     name ? narrow.kept.push_back(name) : void(narrow.keeps_path = true);
   }
   add_transform(std::move(renaming.plan));
+  if (!narrow.keeps_all) scope_.narrow_to({narrow.kept, narrow.keeps_path, !flow_.is_aggregated});
   plan_.steps.emplace_back(std::move(narrow));
   flow_.is_raw &= selection_.shows_all;
   return flow_;

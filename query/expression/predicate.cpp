@@ -48,15 +48,10 @@ Predicate::Predicate(Comparison comparison, std::string literal)
 
 Predicate::Interval Predicate::interval_for(Type type) const {
   const auto own_cell = parse_cell(type, literal_);
-  Value literal = own_cell          ? Value{type, *own_cell}
-                  : is_number(type) ? parse_number(literal_)
-                                    : Value();
-  // As in Caliper, a literal that is not of the type is less than every value.
-  if (!literal) {
-    if (comparison_ != Comparison::greater && comparison_ != Comparison::greater_or_equal)
-      return {};
-    literal = Value::of(-infinity);
-  }
+  const Value literal = own_cell          ? Value{type, *own_cell}
+                        : is_number(type) ? parse_number(literal_)
+                                          : Value();
+  if (!literal) return {};
   const double real = literal.real();
   if (std::isnan(real)) return {};
   if (type == Type::real) {
