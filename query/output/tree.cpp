@@ -210,7 +210,7 @@ class TreeFormatter final : public Formatter {
     if (has_several) {
       const std::size_t start = out_.size();
       out_.append('\n');
-      print_label(branch.indent, " |-");
+      print_label(std::min(branch.indent, path_width_ - 3), " |-");
       if (bar_cells_ > 0) out_.append(' ', bar_cells_ + Terminal::bar_margin);
       mark = out_.view().substr(start);
       out_.truncate(start);
