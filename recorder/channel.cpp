@@ -75,8 +75,13 @@ Channel::Channel(std::uint64_t id, const std::string& name, Settings settings) {
     const bool keeps_all = reports_.empty()
                                ? keys != "path"
                                : std::any_of(reports_.begin(), reports_.end(), needs_all);
-    profile_ = std::make_unique<Profile>(filter_, first_channel + id, needed_names_ + ',' + keys,
-                                         keeps_all);
+    const bool keeps_events =
+        keys.empty() && columns.events && (reports_.empty() || has(services, "recorder"));
+    const auto keeps = !keeps_all     ? Profile::Keeps::mentioned
+                       : keeps_events ? Profile::Keeps::context_and_events
+                                      : Profile::Keeps::context;
+    profile_ =
+        std::make_unique<Profile>(filter_, first_channel + id, needed_names_ + ',' + keys, keeps);
   }
   for (Collector* collector :
        std::initializer_list<Collector*>{profile_.get(), trace_.get(), loops_.get()}) {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "recorder/collect/cursor.hpp"
+#include "recorder/collect/event_attribute.hpp"
 
 namespace caliq::recorder {
 namespace {
@@ -37,18 +38,25 @@ class Profile::ThreadProfile final : public Cursor {
     follow(events, scale, *this);
   }
 
-  void on_enter(const Path& /*path*/) { charge(true); }
+  void on_enter(const Path& path) {
+    charge(true, [&] { return trigger_at(Op::begin, path); });
+  }
 
-  void on_leave(const Path& /*path*/) {
-    Place& place = charge(true);
+  void on_leave(const Path& path) {
+    Place& place = charge(true, [&] { return trigger_at(Op::end, path); });
     // The iterations of a loop are its visits.
     if (place.is_measured && std::exchange(place.iterations, 0) == 0)
       place.row->visits.add(time_inside());
   }
 
-  void on_change(Op op, const Key& key, Value /*value*/, const Held* old) {
+  void on_change(Op op, const Key& key, Value value, const Held* old) {
     if (!key.makes_events() && key.is(property::aggregatable)) return;
-    Place& place = charge(key.makes_events());
+    Place& place = charge(key.makes_events(), [&] {
+      const Value subject = op == Op::end && old != nullptr ? old->value : value;
+      const bool splits = subject && contexts_.role_of(key) == Contexts::Role::node &&
+                          verdicts_.passes(key, subject, *path_);
+      return splits ? Trigger{op, &key, subject.cell} : Trigger();
+    });
     if (old == nullptr || !verdicts_.passes(key, old->value, *path_)) return;
     const Nanoseconds time = now_ - old->since;
     if (key.is_iteration && op == Op::end && place.is_measured && path_->key_id == loop_key_id) {
@@ -75,7 +83,6 @@ class Profile::ThreadProfile final : public Cursor {
     const bool is_apart = mentions(profile_.queries_, thread_id_name);
     for (auto& [where, row] : rolled_up()) {
       const auto [path, values] = where;
-      if (path->depth > 0 && !verdicts_.passes(*path)) continue;
       row.most_inclusive = row.inclusive;
       row.threads = 1;
       target[{path->own_node(), is_apart ? with_thread_id(values) : values}].add(row);
@@ -98,19 +105,46 @@ class Profile::ThreadProfile final : public Cursor {
     const Context* context = nullptr;
     Row* row = nullptr;  ///< its own, or that of the nearest region around it that is measured
     bool is_measured = false;
-    bool has_more = false;  ///< meters or metrics
+    bool has_more = false;  ///< meters, metrics or triggers
     std::uint64_t iterations = 0;
   };
 
   /// Gives the time since the last event to the current path.
-  [[gnu::always_inline]] Place& charge(bool samples_metrics) {
+  [[gnu::always_inline]] Place& charge(bool samples_metrics, const auto& trigger) {
     Place& place = places_[path_->id];
     if (place.context != contexts_.current()) [[unlikely]]
       locate(place);
-    place.row->stretches.add(take_time());
-    if (place.has_more) [[unlikely]]
+    const Nanoseconds time = take_time();
+    place.row->stretches.add(time);
+    if (place.has_more) [[unlikely]] {
       charge_more(*place.row, samples_metrics);
+      if (profile_.splits_by_event_) charge_trigger(*place.row, trigger(), time);
+    }
     return place;
+  }
+
+  [[gnu::always_inline]] Place& charge(bool samples_metrics) {
+    return charge(samples_metrics, [] { return Trigger(); });
+  }
+
+  [[gnu::noinline]] Trigger trigger_at(Op op, const Path& path) {
+    return verdicts_.passes(path) ? Trigger{op, path.key, path.node->value.cell} : Trigger();
+  }
+
+  [[gnu::noinline]] void charge_trigger(Row& row, const Trigger& trigger, Nanoseconds time) {
+    if (&row != &unwanted_) return row.by_trigger[trigger].add({{1, time, time, time}, now_});
+    if (trigger.key == nullptr) return;
+    // An idle worker's time does not count, but the event that ends it does.
+    Row& outside = rows_[{measured_path(), nullptr}];
+    outside.stretches.add(0);
+    charge_trigger(outside, trigger, 0);
+  }
+
+  /// The current one, or the nearest around it that is measured, or else the root.
+  const Path* measured_path() {
+    const Path* measured = path_;
+    while (measured->depth > 0 && !verdicts_.passes(*measured)) measured = measured->parent;
+    return measured;
   }
 
   /// Holds those of its values that rows are split by, for a moment. Says whether there were any.
@@ -141,12 +175,11 @@ class Profile::ThreadProfile final : public Cursor {
 
   [[gnu::noinline]] void locate(Place& place) {
     const Context* context = contexts_.current();
-    place.has_more = !meters_.empty() || !context->columns.empty();
+    place.has_more = !meters_.empty() || !context->columns.empty() || profile_.splits_by_event_;
     const Context* before = std::exchange(place.context, context);
     if (before != nullptr && before->node == context->node) return;
 
-    const Path* measured = path_;
-    while (measured->depth > 0 && !verdicts_.passes(*measured)) measured = measured->parent;
+    const Path* measured = measured_path();
     place.is_measured = measured == path_ && path_->depth > 0;
     // A worker between its regions is idle, or at least at nothing that has a name.
     const bool is_idle = measured->depth == 0 && thread_id_ != 0 && context->node == nullptr;
@@ -190,6 +223,16 @@ class Profile::ThreadProfile final : public Cursor {
   IdTable<std::optional<bool>> splits_by_layout_;  ///< of a message
 };
 
+Profile::Profile(const Filter& filter, std::uint64_t snapshot, std::string queries, Keeps keeps)
+    : filter_(filter),
+      snapshot_(snapshot),
+      queries_(std::move(queries)),
+      keeps_all_(keeps != Keeps::mentioned),
+      splits_by_event_(keeps == Keeps::context_and_events ||
+                       std::any_of(event_ops.begin(), event_ops.end(), [&](Op op) {
+                         return queries_.find(event_name(op, "")) != std::string::npos;
+                       })) {}
+
 std::unique_ptr<Track> Profile::make_track(const TrackOwner& owner) {
   return std::make_unique<ThreadProfile>(*this, owner);
 }
@@ -199,8 +242,12 @@ Contexts::Role Profile::role_of(const Key& key) const {
   if (key.is(property::aggregatable) && is_number(key.type())) return Role::column;
   // Every row gets the rank, those from before MPI_Init too.
   if (key.name == mpi_rank_name && world.phase != World::Phase::absent) return Role::unused;
-  return mentions(queries_, key.name) || (keeps_all_ && !key.is(property::as_value)) ? Role::node
-                                                                                     : Role::unused;
+  const auto is_mentioned = [&](Op op) { return mentions(queries_, event_name(op, key.name)); };
+  return mentions(queries_, key.name) ||
+                 std::any_of(event_ops.begin(), event_ops.end(), is_mentioned) ||
+                 (keeps_all_ && !key.is(property::as_value))
+             ? Role::node
+             : Role::unused;
 }
 
 }  // namespace caliq::recorder

@@ -10,11 +10,16 @@ namespace caliq::recorder {
 /// Adds up time, visits and meters by path.
 class Profile final : public Collector {
  public:
-  /// Rows are also split by the attributes that `queries` mention, so that one that is set to
-  /// ever new values costs no memory unless it is asked for. With `keeps_all`, by every attribute
-  /// that is not a plain value.
-  Profile(const Filter& filter, std::uint64_t snapshot, std::string queries, bool keeps_all)
-      : filter_(filter), snapshot_(snapshot), queries_(std::move(queries)), keeps_all_(keeps_all) {}
+  /// What rows are split by, beside the path.
+  enum class Keeps : std::uint8_t {
+    /// The attributes that the queries mention, so that one that is set to ever new values costs
+    /// no memory unless it is asked for.
+    mentioned,
+    context,             ///< also every attribute that is not a plain value
+    context_and_events,  ///< also `event.begin#X` and its like
+  };
+
+  Profile(const Filter& filter, std::uint64_t snapshot, std::string queries, Keeps keeps);
 
   std::unique_ptr<Track> make_track(const TrackOwner& owner) override;
   void start_result() override { result_ = ended_; }
@@ -34,6 +39,7 @@ class Profile final : public Collector {
   const std::uint64_t snapshot_;
   const std::string queries_;
   const bool keeps_all_;
+  const bool splits_by_event_;
   Rows ended_;
   Rows result_;
   std::atomic<bool> has_workers_ = false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "recorder/collect/event_attribute.hpp"
 #include "recorder/core/world.hpp"
 #include "recorder/meters/meters.hpp"
 
@@ -45,6 +46,33 @@ void put_messages(RecordBuilder& record, const MessageTotals& totals) {
        {std::pair(&keys.sends, totals.sends), std::pair(&keys.receives, totals.receives),
         std::pair(&keys.collectives, totals.collectives)})
     put_spread(record, key->name, Spread<std::uint64_t>{count, count, 1, 1}, key->type());
+}
+
+/// The event's attribute, under the other values.
+const Node* with_trigger(const Node* values, const Trigger& trigger) {
+  if (trigger.key == nullptr) return values;
+  Catalog::Editor editor = registry().catalog.edit();
+  return editor.node(values, event_attribute(editor, trigger.op, *trigger.key),
+                     {trigger.key->type(), trigger.value});
+}
+
+/// In order of first appearance. What cannot be split, such as the visits, goes with the first end.
+std::vector<std::pair<Trigger, Row>> split_by_trigger(const Row& whole) {
+  std::vector<std::pair<Trigger, Row>> parts;
+  for (const auto& [trigger, triggered] : whole.by_trigger) {
+    Row& part = parts.emplace_back(trigger, Row()).second;
+    part.stretches = triggered.stretches;
+    part.first_seen = triggered.first_seen;
+  }
+  std::stable_sort(parts.begin(), parts.end(), [](const auto& a, const auto& b) {
+    return a.second.first_seen < b.second.first_seen;
+  });
+  const auto is_end = [](const auto& part) { return part.first.op == Op::end; };
+  const auto end = std::find_if(parts.begin(), parts.end(), is_end);
+  Row& main = (end != parts.end() ? *end : parts.back()).second;
+  const Spread<Nanoseconds> own = std::exchange(main, whole).stretches;
+  main.stretches = own;
+  return parts;
 }
 
 void put_row(RecordBuilder& record, const Row& row, std::string_view queries) {
@@ -100,6 +128,7 @@ void Row::add(const Row& other) {
   messages.add(other.messages);
   for (const auto& [meter, spread] : other.meters) entry_for(meters, meter).add(spread);
   for (const auto& [key, spread] : other.metrics) entry_for(metrics, key).add(spread);
+  for (const auto& [trigger, triggered] : other.by_trigger) by_trigger[trigger].add(triggered);
 }
 
 void RecordBuilder::put(const std::string& name, Value value, std::uint32_t properties) {
@@ -132,15 +161,20 @@ Table to_table(const Rows& rows, std::string_view queries) {
 
   Table table;
   RecordBuilder record(table);
-  const bool wants_ends = queries.find("event.end#") != std::string_view::npos;
+  const auto add = [&](const Row& row, const Node* path, const Node* values) {
+    record.put_rank();
+    put_row(record, row, queries);
+    record.put("aggregate.slot", Value::of(std::uint64_t{table.records.size()}), 0);
+    record.finish({path, values});
+  };
   for (const auto* entry : order) {
     const auto [path, values] = entry->first;
-    record.put_rank();
-    put_row(record, entry->second, queries);
-    record.put("aggregate.slot", Value::of(std::uint64_t{table.records.size()}), 0);
-    if (wants_ends && path != nullptr)
-      record.put("event.end#" + std::string(path->attribute->name.text()), path->value, 0);
-    record.finish({path, values});
+    if (entry->second.by_trigger.empty()) {
+      add(entry->second, path, values);
+      continue;
+    }
+    for (const auto& [trigger, part] : split_by_trigger(entry->second))
+      add(part, path, with_trigger(values, trigger));
   }
   return table;
 }

@@ -2,10 +2,12 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <limits>
+#include <map>
 #include <string>
 
 #include "query/in_memory.hpp"
 #include "recorder/core/clock.hpp"
+#include "recorder/core/event.hpp"
 #include "recorder/core/message.hpp"
 #include "recorder/core/registry.hpp"
 
@@ -42,6 +44,25 @@ struct MessageTotals {
   void add(const MessageTotals& other);
 };
 
+/// The event that ends a stretch; without a key, any that has no `event.` attribute.
+struct Trigger {
+  Op op = Op::mark;
+  const Key* key = nullptr;
+  Cell value = 0;
+
+  auto operator<=>(const Trigger&) const = default;
+};
+
+struct TriggeredStretches {
+  Spread<Nanoseconds> stretches;
+  Nanoseconds first_seen = std::numeric_limits<Nanoseconds>::max();
+
+  void add(const TriggeredStretches& other) {
+    stretches.add(other.stretches);
+    first_seen = std::min(first_seen, other.first_seen);
+  }
+};
+
 /// What was measured on one path, with one set of the values that profiles are split by.
 struct Row {
   Spread<Nanoseconds> stretches;  ///< between one event and the next
@@ -58,6 +79,8 @@ struct Row {
   std::vector<std::pair<unsigned, Spread<std::uint64_t>>> meters;
   /// A long double holds any 64-bit integer.
   std::vector<std::pair<const Key*, Spread<long double>>> metrics;
+  /// All of `stretches` again, if the profile is split by events.
+  std::map<Trigger, TriggeredStretches> by_trigger;
 
   void add(const Row& other);
 };
@@ -75,7 +98,7 @@ Item& entry_for(std::vector<std::pair<Id, Item>>& list, Id id) {
 using Rows = boost::unordered_flat_map<std::pair<const Node*, const Node*>, Row>;
 
 /// A record for each row, in order of first appearance, with the names that Caliper's aggregation
-/// gives. Some columns are added only if `queries` has their names.
+/// gives; or for each of its triggers. Some columns are added only if `queries` has their names.
 Table to_table(const Rows& rows, std::string_view queries);
 
 /// Builds the records of a table, one column at a time.

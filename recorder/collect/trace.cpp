@@ -2,6 +2,7 @@
 
 #include "format/support/hash.hpp"
 #include "recorder/collect/cursor.hpp"
+#include "recorder/collect/event_attribute.hpp"
 
 namespace caliq::recorder {
 namespace {
@@ -132,15 +133,8 @@ class Trace::ThreadTrace final : public Cursor {
     if (message != nullptr)
       message->for_each_value([&](const Key& key, Value) { columns.push_back(key.attribute); });
     if (subject.key != nullptr && columns_.events) {
-      const char* verb = subject.op == Op::begin ? "begin#"
-                         : subject.op == Op::set ? "set#"
-                                                 : "end#";
-      const std::uint32_t kept =
-          subject.key->attribute->properties & ~(property::nested | property::aggregatable);
       Catalog::Editor editor = registry().catalog.edit();
-      const Attribute& event =
-          editor.attribute({std::string("event.") + verb + subject.key->name, subject.key->type(),
-                            kept | property::skip_events});
+      const Attribute& event = event_attribute(editor, subject.op, *subject.key);
       subject.value ? refs.push_back(editor.node(nullptr, event, subject.value))
                     : columns.push_back(&event);
     }

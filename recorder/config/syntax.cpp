@@ -48,8 +48,12 @@ auto plain() {
 auto name() {
   return *(quoted() | escaped() | (plain() - ',' - '\n' - '='));
 }
+/// As in `x{1,3}`, whose comma divides nothing.
+auto repetition() {
+  return '{' >> +x3::char_('0', '9') >> ',' >> *x3::char_('0', '9') >> '}';
+}
 auto value() {
-  return *(quoted() | escaped() | group | (plain() - ',' - '\n'));
+  return *(quoted() | escaped() | group | repetition() | (plain() - ',' - '\n'));
 }
 
 bool Group::match(const char*& at, const char* end) {
