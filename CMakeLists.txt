@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(caliq VERSION 0.1.0 DESCRIPTION "Query engine for HPC performance data" LANGUAGES CXX)
 
 option(CALIQ_TESTS "Build the tests; needs GoogleTest and RapidCheck" OFF)
@@ -10,7 +10,6 @@ option(CALIQ_PAPI "Take counters from PAPI, if it is found" ON)
 option(CALIQ_PYTHON "Build the Python extension module; needs nanobind. pip sets this" OFF)
 option(CALIQ_STATIC_TOOLS "Link the tools statically, where the libraries allow it" ON)
 option(CALIQ_UNITY "Compile each folder as one unit; quicker from nothing, slower after an edit" ON)
-option(CALIQ_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 set(CALIQ_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")
 
 include(GNUInstallDirs)

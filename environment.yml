@@ -5,9 +5,10 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - cxx-compiler
-  - fortran-compiler
-  - cmake >=3.21
+  - gcc >=16
+  - gxx >=16
+  - gfortran >=16
+  - cmake >=4.4
   - make
   - ninja
   - pkg-config

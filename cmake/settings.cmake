@@ -4,7 +4,15 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-set(CMAKE_CXX_STANDARD 20)
+set(least_GNU 16)
+set(least_Clang 22)
+if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS "${least_${CMAKE_CXX_COMPILER_ID}}")
+  message(FATAL_ERROR "caliq needs GCC ${least_GNU} or clang ${least_Clang}, and ${CMAKE_CXX_COMPILER} is "
+    "version ${CMAKE_CXX_COMPILER_VERSION}. Name another in CXX, or see doc/installing.md for conda.")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # there are none, and scanning rules out unity builds
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -16,12 +24,6 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # Contraction would make sums differ between machines, and would undo compensated ones.
 add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion -ffp-contract=off)
-if(CALIQ_WARNINGS_AS_ERRORS)
-  add_compile_options(-Werror)
-endif()
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict) # false alarms inside std::string: GCC bug 105329
-endif()
 
 # Skylake and Cascade Lake decode a jump anew each time if it touches a 32-byte boundary.
 include(CheckCXXCompilerFlag)

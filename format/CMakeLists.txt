@@ -15,7 +15,7 @@ add_library(caliq_format_api SHARED api/file_writer.cpp api/read_ahead.cpp api/r
 add_library(caliq::format ALIAS caliq_format_api)
 set_target_properties(caliq_format_api PROPERTIES
   OUTPUT_NAME caliq-format EXPORT_NAME format VERSION ${PROJECT_VERSION} SOVERSION 0)
-target_compile_features(caliq_format_api PUBLIC cxx_std_20)
+target_compile_features(caliq_format_api PUBLIC cxx_std_23)
 target_include_directories(caliq_format_api PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -146,7 +146,7 @@ class Queries:
 
     def library(self) -> Iterator[Case]:
         program = self.setting.scratch / "read_records"
-        build(self.setting.caliq, "read_records.cpp", program, "-std=c++20", library="caliq-format")
+        build(self.setting.caliq, "read_records.cpp", program, "-std=c++23", library="caliq-format")
         yield self.program("C++", "read_file", [program], "cali-stat")
         for encoding in ("text", "compact"):
             name = f"read_file and FileWriter, {encoding}"

@@ -1,5 +1,5 @@
 # Builds against an installed caliq: cmake -B build -DCMAKE_PREFIX_PATH=PREFIX
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(write_and_read LANGUAGES CXX)
 
 if(NOT TARGET caliq::format)

@@ -1,4 +1,5 @@
 # cmake -S examples/recorder -B build/examples -DCMAKE_PREFIX_PATH=PREFIX
+# These versions are old on purpose: a program need not change its own to link the recorder.
 cmake_minimum_required(VERSION 3.10)
 project(heat C CXX)
 set(CMAKE_C_STANDARD 99)

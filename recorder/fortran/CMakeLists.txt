@@ -6,8 +6,7 @@ set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
 add_library(caliq_fortran OBJECT ${caliq_fortran_sources})
 set_target_properties(caliq_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${modules})
 target_compile_options(caliq_fortran PRIVATE
-  "$<$<Fortran_COMPILER_ID:GNU>:-std=f2008;-Wall;-Wextra;-frecursive;-fno-plt>"
-  "$<$<AND:$<Fortran_COMPILER_ID:GNU>,$<BOOL:${CALIQ_WARNINGS_AS_ERRORS}>>:-Werror>")
+  "$<$<Fortran_COMPILER_ID:GNU>:-std=f2008;-Wall;-Wextra;-frecursive;-fno-plt>")
 
 # CMake links the Fortran run-time library to whatever has such objects.
 target_link_libraries(caliper PRIVATE caliq_fortran)

@@ -83,7 +83,7 @@ fi
 
 # A program that leaves it to this package to find Adiak, with each library.
 mkdir -p adiak/lib/cmake/adiak metadata
-c++ -std=c++20 -c "$source/test/recorder/programs/fake_adiak.cpp" -o fake_adiak.o
+c++ -std=c++23 -c "$source/test/recorder/programs/fake_adiak.cpp" -o fake_adiak.o
 ar rc adiak/lib/libadiak.a fake_adiak.o
 cat >adiak/lib/cmake/adiak/adiak-config.cmake <<END
 add_library(adiak::adiak STATIC IMPORTED)

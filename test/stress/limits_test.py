@@ -221,7 +221,7 @@ class Limits(Case):
 
     def test_the_recorders_depth(self):
         status, _, err = self.outcome(
-            *"1000100[ +a ]".split(), program="annotate", CALI_CONFIG="event-trace(output=t.cali)"
+            "1000100[", "+a", "]", program="annotate", CALI_CONFIG="event-trace(output=t.cali)"
         )
         self.assertIn("nested more than 1000000 deep", err)
         self.assertEqual(status, 0)

@@ -1,9 +1,17 @@
 from pathlib import Path
 from typing import List
 
+from spack.package import (
+    conflicts,
+    default_args,
+    depends_on,
+    extends,
+    license,
+    requires,
+    variant,
+    version,
+)
 from spack_repo.builtin.build_systems.cmake import CMakePackage
-
-from spack.package import default_args, depends_on, extends, license, requires, variant, version
 
 
 class Caliq(CMakePackage):  # type: ignore[misc]
@@ -25,11 +33,13 @@ class Caliq(CMakePackage):  # type: ignore[misc]
     variant("python", default=False, description="Build the Python package")
 
     requires("platform=linux")
+    conflicts("%cxx=gcc@:15")
+    conflicts("%cxx=llvm@:21")
 
     with default_args(type="build"):
         depends_on("cxx")
         depends_on("fortran", when="+fortran")
-        depends_on("cmake@3.22:")
+        depends_on("cmake@4.4:")
         depends_on("pkgconfig")
         depends_on("py-nanobind@2.13:", when="+python")
 
