@@ -18,7 +18,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> older(b.size() + 1);
   std::vector<std::size_t> previous(b.size() + 1);
   std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  std::ranges::iota(row, 0);
   for (std::size_t i = 1; i <= a.size(); ++i) {
     older.swap(previous);
     previous.swap(row);
@@ -51,7 +51,7 @@ std::string point_at(const Span& span, std::string_view message) {
                        lead);
   }
   std::string line(source.substr(begin, end - begin));
-  std::replace(line.begin(), line.end(), '\t', ' ');
+  std::ranges::replace(line, '\t', ' ');
   const std::size_t indent =
       lead.size() + count_characters(source.substr(begin, span.begin - begin));
   const std::size_t width =
@@ -71,11 +71,11 @@ std::string suggestion(std::string_view typed, const std::vector<std::string_vie
     if (std::max(candidate.size(), wanted.size()) > longest_name) continue;
     const std::string offered = lower_case(candidate);
     const std::size_t distance = edit_distance(wanted, offered);
-    const bool holds_it = wanted.size() >= 3 && offered.find(wanted) != std::string::npos;
+    const bool holds_it = wanted.size() >= 3 && offered.contains(wanted);
     if (distance <= reach || holds_it) near.emplace_back(distance, candidate);
   }
-  std::sort(near.begin(), near.end());
-  near.erase(std::unique(near.begin(), near.end()), near.end());
+  std::ranges::sort(near);
+  near.erase(std::ranges::unique(near).begin(), near.end());
   near.resize(std::min(near.size(), most_shown));
 
   std::string text;

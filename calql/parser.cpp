@@ -41,7 +41,7 @@ constexpr auto group_of_conditions = token([](ParseState& state, const char*& fi
   }
   Word next;
   if (!state.read(at, last, word_stops, next))
-    return at == last || std::string_view("=<>!").find(*at) == std::string_view::npos;
+    return at == last || !std::string_view("=<>!").contains(*at);
   const std::string text = lower_case(next.text);
   return !is_operator(next) && text != "in" && text != "not" && text != "like" && text != "matches";
 });

@@ -102,7 +102,7 @@ constexpr auto operator_of(std::string_view signs) {
   return word_that([signs](ParseState& state, const char*& at, const char* last, Word& word) {
     const char* start = at;
     if (!state.read(at, last, state.stops(), word) || !is_operator(word) ||
-        signs.find(word.text) == signs.npos)
+        !signs.contains(word.text))
       return false;
     if (++state.operators > most_operators)
       throw SyntaxError{start, "at most " + std::to_string(most_operators) + " operators"};

@@ -8,7 +8,7 @@ namespace {
 constexpr std::string_view spaces = " \t\n\v\f\r";
 
 bool is_one_of(char c, std::string_view set) {
-  return set.find(c) != std::string_view::npos;
+  return set.contains(c);
 }
 
 bool starts_comment(std::string_view text) {
@@ -74,7 +74,7 @@ std::string spell(const Word& word) {
   const std::string& text = word.text;
   const bool is_plain =
       !text.empty() && !starts_comment(text) && !text.starts_with('\'') && !word.is_quoted &&
-      std::none_of(text.begin(), text.end(), [](char c) {
+      std::ranges::none_of(text, [](char c) {
         return is_one_of(c, word_stops) || is_one_of(c, spaces) || is_one_of(c, "\"\\!");
       });
   if (is_plain) return text;

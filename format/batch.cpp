@@ -82,8 +82,8 @@ Segment select_records(Batch& batch, const Segment& segment, const std::uint8_t*
 
 std::optional<const Node*> common_inheritance(std::span<const RunSpan> runs) {
   const Node* first = runs.empty() ? nullptr : runs.front().inherited;
-  const bool agree = std::all_of(runs.begin(), runs.end(),
-                                 [&](const RunSpan& run) { return run.inherited == first; });
+  const bool agree =
+      std::ranges::all_of(runs, [&](const RunSpan& run) { return run.inherited == first; });
   return agree ? std::optional(first) : std::nullopt;
 }
 
@@ -96,8 +96,8 @@ void split_by_run(Batch& batch) {
     return;
   }
   const auto run_of = [&](std::uint32_t row) {
-    const auto span = std::partition_point(batch.runs.begin(), batch.runs.end(),
-                                           [row](const RunSpan& s) { return s.end_row <= row; });
+    const auto span = std::ranges::partition_point(
+        batch.runs, [row](const RunSpan& s) { return s.end_row <= row; });
     return static_cast<std::uint32_t>(span - batch.runs.begin());
   };
   batch.load_rows();

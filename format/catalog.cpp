@@ -84,8 +84,7 @@ struct Catalog::Tables {
                            : node.id == properties_attribute_id ? &properties_attribute
                                                                 : arena.make(described);
     *attribute = described;
-    if (std::find(reserved.begin(), reserved.end(), described.alias) == reserved.end())
-      attribute->second_name = described.alias;
+    if (!std::ranges::contains(reserved, described.alias)) attribute->second_name = described.alias;
     const auto next_rank = static_cast<std::uint32_t>(ranks.size());
     attribute->rank = ranks.try_emplace(described.name.cell, next_rank).first->second;
     attributes.push_back(attribute);
@@ -243,8 +242,7 @@ const Shape& Catalog::Editor::shape_like(const Shape& model, std::span<const Nod
 }
 
 void Catalog::Editor::reserve(Name name) {
-  if (std::find(tables_.reserved.begin(), tables_.reserved.end(), name) == tables_.reserved.end())
-    tables_.reserved.push_back(name);
+  if (!std::ranges::contains(tables_.reserved, name)) tables_.reserved.push_back(name);
 }
 
 void Catalog::Editor::rank_last(Name name) {
@@ -262,9 +260,9 @@ std::vector<const Attribute*> Catalog::Editor::attributes() const {
     const Type tie = attribute->rank >= first_last_rank ? attribute->type : Type::none;
     return std::pair(attribute->name.text(), tie);
   };
-  std::stable_sort(sorted.begin(), sorted.end(), [&](auto* a, auto* b) { return key(a) < key(b); });
+  std::ranges::stable_sort(sorted, [&](auto* a, auto* b) { return key(a) < key(b); });
   const auto same_name = [](auto* a, auto* b) { return a->name == b->name; };
-  sorted.erase(std::unique(sorted.begin(), sorted.end(), same_name), sorted.end());
+  sorted.erase(std::ranges::unique(sorted, same_name).begin(), sorted.end());
   return sorted;
 }
 

@@ -19,8 +19,7 @@ bool is_made_up(std::string_view name) {
   const std::size_t end = std::min(name.find('.'), name.find_first_of(digits));
   std::string_view word = name.substr(0, end);
   if (word.ends_with('-') || word.ends_with('_')) word.remove_suffix(1);
-  return name.starts_with("MULTI__") ||
-         std::find(generic.begin(), generic.end(), word) != generic.end();
+  return name.starts_with("MULTI__") || std::ranges::contains(generic, word);
 }
 
 std::string folder_name(const std::string& folder) {

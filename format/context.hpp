@@ -50,8 +50,7 @@ struct Attribute {
 
   /// Whether it answers to, or carries, any of these.
   [[nodiscard]] bool is_meant_by(std::span<const Name> names) const {
-    return std::any_of(names.begin(), names.end(),
-                       [&](Name one) { return answers_to(one) || carries(one); });
+    return std::ranges::any_of(names, [&](Name one) { return answers_to(one) || carries(one); });
   }
 };
 

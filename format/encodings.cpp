@@ -46,7 +46,7 @@ constexpr std::array encodings{
 
 bool is_data_file(const std::string& path) {
   const std::string_view name = without_compression(path);
-  return std::any_of(encodings.begin(), encodings.end(), [&](const InputEncoding& encoding) {
+  return std::ranges::any_of(encodings, [&](const InputEncoding& encoding) {
     for (const std::string_view suffix : encoding.suffixes) {
       if (!suffix.empty() && name.ends_with(suffix)) return true;
     }
@@ -77,7 +77,7 @@ std::unique_ptr<Reader> open_reader(Source source) {
   if (source.request.salvage && is_compact_past_header(start))
     return open_compact_reader(std::move(source));
   const auto recognises = [&](const InputEncoding& encoding) { return encoding.recognises(start); };
-  return std::find_if(encodings.begin(), encodings.end(), recognises)->open(std::move(source));
+  return std::ranges::find_if(encodings, recognises)->open(std::move(source));
 }
 
 std::string_view without_data_suffix(std::string_view name) {

@@ -26,8 +26,7 @@ bool is_plainly_in(const Shape& shape, Name name) {
 }
 
 bool Inheritance::needs_globals() const {
-  return std::any_of(seen_.begin(), seen_.end(),
-                     [](Seen seen) { return seen != Seen::on_records; });
+  return std::ranges::any_of(seen_, [](Seen seen) { return seen != Seen::on_records; });
 }
 
 const Node* Inheritance::chain(Catalog::Editor& editor, const Run& run) const {
@@ -36,7 +35,7 @@ const Node* Inheritance::chain(Catalog::Editor& editor, const Run& run) const {
     std::vector<std::pair<const Attribute*, Value>> values;
     run.globals.for_each_entry([&](const Attribute& attribute, Value value) {
       const auto is_asked_for = [&](Name name) { return attribute.answers_to(name); };
-      if (std::any_of(request_->inherited.begin(), request_->inherited.end(), is_asked_for)) {
+      if (std::ranges::any_of(request_->inherited, is_asked_for)) {
         values.emplace_back(&attribute, value);
       }
     });

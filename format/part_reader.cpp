@@ -23,8 +23,8 @@ void skim_to(Reader& reader, Catalog& catalog, std::uint64_t offset) {
 
 bool defines_any(Catalog& catalog, std::span<const Name> names) {
   const std::vector<const Attribute*> attributes = catalog.edit().attributes();
-  return std::any_of(attributes.begin(), attributes.end(), [&](const Attribute* attribute) {
-    return std::any_of(names.begin(), names.end(), [&](Name name) {
+  return std::ranges::any_of(attributes, [&](const Attribute* attribute) {
+    return std::ranges::any_of(names, [&](Name name) {
       return attribute->name.text() == name.text() || attribute->alias.text() == name.text();
     });
   });

@@ -43,7 +43,7 @@ std::optional<Cell> parse_real(std::string_view text) {
   text.remove_prefix(negative ? 1 : 0);
   if (!remove_hex_prefix(text)) return std::nullopt;
   const auto cell = parse_whole<double>(text, std::chars_format::hex);
-  return cell && negative ? *cell ^ Cell { 1 } << 63 : cell;
+  return cell && negative ? *cell ^ Cell{1} << 63 : cell;
 }
 
 std::optional<Cell> parse_boolean(std::string_view text) {
@@ -66,7 +66,7 @@ Cell store_text(Arena& arena, std::string_view text) {
   const auto size = static_cast<std::uint32_t>(text.size());
   char* stored = arena.allocate<char>(sizeof size + size);
   std::memcpy(stored, &size, sizeof size);
-  std::copy(text.begin(), text.end(), stored + sizeof size);
+  std::ranges::copy(text, stored + sizeof size);
   return reinterpret_cast<Cell>(stored);
 }
 
@@ -95,7 +95,7 @@ std::optional<Cell> parse_cell(Type type, std::string_view text) {
     case Type::boolean: return parse_boolean(text);
     case Type::address: remove_hex_prefix(text); return parse_whole<std::uint64_t>(text, 16);
     case Type::type: {
-      const auto* found = std::find(type_names.begin(), type_names.end(), text);
+      const auto* found = std::ranges::find(type_names, text);
       if (found == type_names.end()) return std::nullopt;
       return static_cast<Cell>(found - type_names.begin());
     }
@@ -111,9 +111,7 @@ Value parse_number(std::string_view text) {
 }
 
 char* write_cell(char* out, Type type, Cell cell) {
-  const auto word = [out](std::string_view text) {
-    return std::copy(text.begin(), text.end(), out);
-  };
+  const auto word = [out](std::string_view text) { return std::ranges::copy(text, out).out; };
   switch (type) {
     case Type::int64:
       return fmt::format_to(out, FMT_COMPILE("{}"), static_cast<std::int64_t>(cell));

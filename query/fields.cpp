@@ -5,21 +5,18 @@
 namespace caliq {
 
 const Shown* Selection::find(const Attribute& attribute) const {
-  const auto found = std::find_if(items.begin(), items.end(), [&](const Shown& item) {
-    return !item.is_path && attribute.answers_to(item.name);
-  });
+  const auto found = std::ranges::find_if(
+      items, [&](const Shown& item) { return !item.is_path && attribute.answers_to(item.name); });
   return found != items.end() ? &*found : nullptr;
 }
 
 const Shown* Selection::path() const {
-  const auto found =
-      std::find_if(items.begin(), items.end(), [](const Shown& item) { return item.is_path; });
+  const auto found = std::ranges::find_if(items, [](const Shown& item) { return item.is_path; });
   return found != items.end() ? &*found : nullptr;
 }
 
 bool Selection::excludes(const Attribute& attribute) const {
-  return std::any_of(excluded.begin(), excluded.end(),
-                     [&](Name name) { return attribute.answers_to(name); });
+  return std::ranges::any_of(excluded, [&](Name name) { return attribute.answers_to(name); });
 }
 
 std::string_view Selection::title_of(const Attribute& attribute) const {
@@ -42,7 +39,7 @@ std::vector<Field> fields_of(const Shape& shape, const Selection& selection) {
   std::vector<Field> fields;
   for (std::size_t ref = 0; ref < shape.refs.size(); ++ref) {
     for (const Node* node = shape.refs[ref]; node != nullptr; node = node->parent) {
-      auto field = std::find_if(fields.begin(), fields.end(), [&](const Field& known) {
+      auto field = std::ranges::find_if(fields, [&](const Field& known) {
         return known.attribute->name == node->attribute->name;
       });
       if (field == fields.end())
@@ -50,14 +47,13 @@ std::vector<Field> fields_of(const Shape& shape, const Selection& selection) {
       field->levels.push_back(node);
     }
   }
-  for (Field& field : fields) std::reverse(field.levels.begin(), field.levels.end());
+  for (Field& field : fields) std::ranges::reverse(field.levels);
   for (std::size_t slot = 0; slot < shape.columns.size(); ++slot)
     fields.push_back({shape.columns[slot], slot});
   if (selection.is_aggregated) {
     const std::vector<Name>& results = selection.results;
-    std::stable_partition(fields.begin(), fields.end(), [&](const Field& field) {
-      return field.is_immediate() &&
-             std::find(results.begin(), results.end(), field.attribute->name) == results.end();
+    std::ranges::stable_partition(fields, [&](const Field& field) {
+      return field.is_immediate() && !std::ranges::contains(results, field.attribute->name);
     });
   }
   return fields;
@@ -82,7 +78,7 @@ Field path_of(const Shape& shape) {
       if (node->attribute->is(property::nested)) path.levels.push_back(node);
     }
   }
-  std::reverse(path.levels.begin(), path.levels.end());
+  std::ranges::reverse(path.levels);
   return path;
 }
 
@@ -90,9 +86,8 @@ std::vector<std::pair<std::string_view, std::string>> globals_as_text(Record glo
   std::vector<std::pair<std::string_view, std::string>> pairs;
   if (globals.shape == nullptr) return pairs;
   std::vector<Field> fields = fields_of(*globals.shape);
-  std::stable_sort(fields.begin(), fields.end(), [](const Field& a, const Field& b) {
-    return a.attribute->rank < b.attribute->rank;
-  });
+  std::ranges::stable_sort(
+      fields, [](const Field& a, const Field& b) { return a.attribute->rank < b.attribute->rank; });
   for (const Field& field : fields) {
     const std::string_view name = field.attribute->name.text();
     if (!pairs.empty() && pairs.back().first == name) pairs.pop_back();

@@ -36,7 +36,7 @@ class WordTree {
     std::vector<std::uint32_t> sizes(words_.size(), 1);
     for (std::size_t word = words_.size(); --word > 0;) sizes[words_[word].parent] += sizes[word];
     std::vector<std::uint32_t> order(words_.size() - 1);
-    std::iota(order.begin(), order.end(), 1);
+    std::ranges::iota(order, 1);
     boost::sort::pdqsort(order.begin(), order.end(),
                          [&](std::uint32_t a, std::uint32_t b) { return words_[a] < words_[b]; });
     std::vector<std::uint32_t> ranks(words_.size());
@@ -154,8 +154,7 @@ void spell_chains(std::span<Value> keys, Arena& arena) {
 }
 
 void rank_chains(std::span<Value> keys, Arena& arena) {
-  if (std::any_of(keys.begin(), keys.end(),
-                  [](Value key) { return key && key.type != chain_type; }))
+  if (std::ranges::any_of(keys, [](Value key) { return key && key.type != chain_type; }))
     return spell_chains(keys, arena);
   WordTree tree;
   replace_chains(keys,

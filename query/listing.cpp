@@ -70,9 +70,8 @@ Listing list_globals(const Job& job, const ReadOptions& options, std::vector<Inp
 Listing list_attributes(const Job& job, const ReadOptions& options, std::vector<Input> inputs) {
   std::vector<const Node*> definitions;
   Visit collect([&](Batch& batch) {
-    std::copy_if(batch.definitions.begin(), batch.definitions.end(),
-                 std::back_inserter(definitions),
-                 [](const Node* node) { return node->defines != nullptr; });
+    std::ranges::copy_if(batch.definitions, std::back_inserter(definitions),
+                         [](const Node* node) { return node->defines != nullptr; });
   });
   ReadRequest request;
   request.definitions = true;

@@ -37,9 +37,8 @@ bool try_query(const calql::Query& query, std::vector<Input> inputs, Output& out
   const Job job = options.read.job(catalog);
   Plan plan = bind(query, catalog, {options.output_path, output.is_terminal()});
   plan.request.may_guess &= may_guess;
-  const bool can_repeat =
-      may_guess && plan.aggregation() != nullptr &&
-      std::none_of(inputs.begin(), inputs.end(), std::mem_fn(&Input::is_stream));
+  const bool can_repeat = may_guess && plan.aggregation() != nullptr &&
+                          std::ranges::none_of(inputs, std::mem_fn(&Input::is_stream));
 
   Listing listing;
   if (options.subject != Subject::records)

@@ -58,10 +58,10 @@ std::map<std::string_view, GlobalValues> survey_globals(std::span<const Run> run
   std::map<std::string_view, GlobalValues> sorted;
   for (auto& [cell, seen] : by_name) {
     std::vector<Value>& distinct = seen.values.distinct;
-    std::sort(distinct.begin(), distinct.end(), sorts_before);
-    distinct.erase(std::unique(distinct.begin(), distinct.end(),
-                               [](Value a, Value b) { return !sorts_before(a, b); }),
-                   distinct.end());
+    std::ranges::sort(distinct, sorts_before);
+    distinct.erase(
+        std::ranges::unique(distinct, [](Value a, Value b) { return !sorts_before(a, b); }).begin(),
+        distinct.end());
     sorted[seen.values.name.text()] = std::move(seen.values);
   }
   return sorted;

@@ -59,9 +59,9 @@ void sort_by_words(std::span<std::uint32_t> order, const KeyOf& key_of, Cell low
 void stable_sort_by(std::span<std::uint32_t> order, std::span<const Value> values,
                     bool is_descending, bool missing_last) {
   const bool missing_first = !missing_last && !is_descending;
-  const auto divide = std::stable_partition(
-      order.begin(), order.end(),
-      [&](std::uint32_t position) { return is_missing(values[position]) == missing_first; });
+  const auto divide = std::ranges::stable_partition(order, [&](std::uint32_t position) {
+                        return is_missing(values[position]) == missing_first;
+                      }).begin();
   const auto present =
       missing_first ? std::span(divide, order.end()) : std::span(order.begin(), divide);
 
@@ -71,8 +71,8 @@ void stable_sort_by(std::span<std::uint32_t> order, std::span<const Value> value
   const auto would_round = [](Value value) {
     return value.type != Type::real && value && std::abs(value.real()) >= 0x1p53;
   };
-  const bool is_ranked = is_text(type) || (type == Type::real &&
-                                           std::any_of(values.begin(), values.end(), would_round));
+  const bool is_ranked =
+      is_text(type) || (type == Type::real && std::ranges::any_of(values, would_round));
   const std::vector<Cell> ranks = is_ranked ? ranks_of(values) : std::vector<Cell>();
   const Cell flip = is_descending ? ~Cell{0} : 0;
   const auto key_of = [&](std::uint32_t position) {
@@ -112,7 +112,7 @@ std::weak_ordering SortRules::compare(std::span<const Value> a, std::span<const 
 std::vector<std::uint32_t> sorted_order(std::span<const std::vector<Value>> keys, std::size_t count,
                                         const SortRules& rules) {
   std::vector<std::uint32_t> order(count);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   for (std::size_t key = keys.size(); key-- > 0;)
     stable_sort_by(order, keys[key], rules.is_descending[key], rules.missing_last);
   return order;

@@ -17,7 +17,7 @@ inline constexpr auto thread_id_names = std::to_array<std::string_view>(
 
 /// Whether values of this name are taken to hold those of the regions below.
 inline bool is_inclusive_name(std::string_view name) {
-  return name.find("inclusive") != std::string_view::npos || name.starts_with("iscale#");
+  return name.contains("inclusive") || name.starts_with("iscale#");
 }
 
 }  // namespace caliq

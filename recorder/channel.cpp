@@ -1,5 +1,7 @@
 #include "recorder/channel.hpp"
 
+#include <algorithm>
+
 #include "format/support/hash.hpp"
 #include "format/support/lists.hpp"
 #include "query/lookup.hpp"
@@ -72,9 +74,8 @@ Channel::Channel(std::uint64_t id, const std::string& name, Settings settings) {
   if (has(services, "aggregate")) {
     const std::string keys = settings.text("CALI_AGGREGATE_KEY");
     const auto needs_all = [](const Report& report) { return report.needs().all_context; };
-    const bool keeps_all = reports_.empty()
-                               ? keys != "path"
-                               : std::any_of(reports_.begin(), reports_.end(), needs_all);
+    const bool keeps_all =
+        reports_.empty() ? keys != "path" : std::ranges::any_of(reports_, needs_all);
     const bool keeps_events =
         keys.empty() && columns.events && (reports_.empty() || has(services, "recorder"));
     const auto keeps = !keeps_all     ? Profile::Keeps::mentioned
@@ -165,8 +166,7 @@ Measurements Channel::gather(bool clears, const std::string& names,
 }
 
 bool Channel::merges() const {
-  return world.has_begun() &&
-         std::any_of(reports_.begin(), reports_.end(), std::mem_fn(&Report::merges));
+  return world.has_begun() && std::ranges::any_of(reports_, std::mem_fn(&Report::merges));
 }
 
 bool Channel::awaits_finalize() const {
@@ -276,7 +276,7 @@ std::size_t Channel::stop() {
 void Channel::finish(Ending ending) {
   // A child that never annotated, such as one whose exec failed, leaves nothing behind.
   const auto has_had_tracks = [](const Collector* collector) { return collector->has_had_tracks; };
-  if (is_inherited_ && std::none_of(collectors_.begin(), collectors_.end(), has_had_tracks)) return;
+  if (is_inherited_ && std::ranges::none_of(collectors_, has_had_tracks)) return;
   import_from_adiak();
   if (trace_file_ && !trace_file_->is_temporary()) trace_file_->end(true);
   const bool repeats =

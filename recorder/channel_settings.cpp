@@ -1,7 +1,8 @@
 #include "recorder/channel_settings.hpp"
 
+#include <algorithm>
+
 #include "calql/diagnostics.hpp"
-#include "format/support/lists.hpp"
 #include "recorder/config/built_in.hpp"
 #include "recorder/config/cookbook.hpp"
 #include "recorder/core/guest.hpp"
@@ -9,7 +10,7 @@
 namespace caliq::recorder {
 
 bool has(const std::vector<std::string>& services, const char* name) {
-  return contains(services, std::string(name));
+  return std::ranges::contains(services, name);
 }
 
 std::vector<std::string> services_of(const Settings& settings) {
@@ -22,7 +23,7 @@ std::vector<std::string> services_of(const Settings& settings) {
   for (const std::string& name : split(settings.text("CALI_SERVICES_ENABLE"), ",:")) {
     if (name.starts_with('-')) {
       std::erase(services, name.substr(1));
-    } else if (contains(known, name)) {
+    } else if (std::ranges::contains(known, name)) {
       services.push_back(name);
     } else {
       say_for_all_ranks("the service " + name + " is not supported, and the others run" +

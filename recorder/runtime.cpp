@@ -142,8 +142,7 @@ void start() {
   const StateLock lock;
   if (is_started) return;
   roster();
-  pthread_atfork(
-      before_fork, [] { after_fork(false); }, [] { after_fork(true); });
+  pthread_atfork(before_fork, [] { after_fork(false); }, [] { after_fork(true); });
   publish_rank();
   attempt(add_default_channels);
   state().default_channels = state().next_id;

@@ -10,7 +10,7 @@
 #include <cstdlib>
 
 int main(int argc, char** argv) {
-  const long rounds = argc > 2 ? std::atol(argv[2]) / 3 : 100'000;
+  const long rounds = argc > 2 ? std::strtol(argv[2], nullptr, 10) / 3 : 100'000;
   MPI_Init(&argc, &argv);
   CALI_MARK_BEGIN("exchange");
   const double start = MPI_Wtime();

@@ -104,11 +104,11 @@ int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> kinds{{"literal", literal}, {"call", call},
                                                 {"built", built},     {"shuffled", shuffled},
                                                 {"loop", loop},       {"clock", clock_only}};
-  if (argc != 4 || kinds.count(argv[1]) == 0) {
+  if (argc != 4 || !kinds.contains(argv[1])) {
     std::fputs("usage: regions literal|call|built|shuffled|loop|clock REGIONS THREADS\n", stderr);
     return 2;
   }
-  const long regions = std::atol(argv[2]);
+  const long regions = std::strtol(argv[2], nullptr, 10);
   const auto work = [step = kinds.at(argv[1]), regions] {
     for (long done = 0; done < regions; done += 4) step();
   };
@@ -116,7 +116,7 @@ int main(int argc, char** argv) {
   CALI_CXX_MARK_FUNCTION;
   const auto start = std::chrono::steady_clock::now();
   std::vector<std::thread> others;
-  for (int i = 1; i < std::atoi(argv[3]); ++i) others.emplace_back(work);
+  for (int i = 1; i < std::strtol(argv[3], nullptr, 10); ++i) others.emplace_back(work);
   work();
   for (std::thread& other : others) other.join();
   const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;

@@ -27,8 +27,8 @@ void Block::weigh(const Shape& shape) {
 Block::Known Block::add_shape(const Shape& shape) {
   shapes_.push_back(&shape);
   weigh(shape);
-  const bool has_text = std::any_of(shape.columns.begin(), shape.columns.end(),
-                                    [](const Attribute* column) { return is_text(column->type); });
+  const bool has_text = std::ranges::any_of(
+      shape.columns, [](const Attribute* column) { return is_text(column->type); });
   return known_[shape.id] = {static_cast<std::uint32_t>(shapes_.size()),
                              static_cast<std::uint16_t>(shape.columns.size()), has_text};
 }

@@ -106,8 +106,8 @@ class BlockEncoder::State {
       }
     }
     for (const Node* node : visited) seen[node->id] = 0;
-    std::stable_sort(attributes.begin(), attributes.end(),
-                     [](const Attribute* a, const Attribute* b) { return a->rank < b->rank; });
+    std::ranges::stable_sort(
+        attributes, [](const Attribute* a, const Attribute* b) { return a->rank < b->rank; });
     for (const Attribute* attribute : attributes) nodes_.id_of(*attribute->node);
   }
 
@@ -174,8 +174,9 @@ class BlockEncoder::State {
     for (const Layout::Column& column : layout_.columns)
       columns.emplace_back(arena_.allocate<Cell>(column.size), column.size);
     Cell** targets = arena_.allocate<Cell*>(layout_.places.size());
-    std::transform(layout_.places.begin(), layout_.places.end(), targets,
-                   [&](Layout::Place place) { return &columns[place.column][place.offset]; });
+    std::ranges::transform(layout_.places, targets, [&](Layout::Place place) {
+      return &columns[place.column][place.offset];
+    });
     auto* targets_of = arena_.allocate<std::span<Cell* const>>(layout_.shapes.size());
     for (std::size_t shape = 0; shape < layout_.shapes.size(); ++shape) {
       targets_of[shape] = {targets + layout_.shapes[shape].first_place,

@@ -91,7 +91,10 @@ void share_scale_if_cheap(std::span<Cell> digits, std::span<Cell> scales) {
 }  // namespace
 
 void split_decimals(std::span<Cell> values, std::span<Cell> scales) {
-  if (!mostly_decimal(values)) return std::fill(scales.begin(), scales.end(), raw_bits);
+  if (!mostly_decimal(values)) {
+    std::ranges::fill(scales, raw_bits);
+    return;
+  }
   for (std::size_t i = 0; i < values.size(); ++i) {
     const Decimal decimal = to_decimal(values[i]);
     values[i] = static_cast<Cell>(decimal.digits);

@@ -106,8 +106,7 @@ CALIQ_HOT_LOOP void join_planes(std::string_view content, std::size_t planes, Ce
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(content.data());
   [&]<std::size_t... Count>(std::index_sequence<Count...>) {
     ((planes == Count ? join<Count>(bytes, values.size(), base, values.data()) : void()), ...);
-  }
-  (std::make_index_sequence<sizeof(Cell) + 1>());
+  }(std::make_index_sequence<sizeof(Cell) + 1>());
 }
 
 /// Gives the largest.
@@ -149,8 +148,7 @@ StreamHeader StreamHeader::parse(WireReader& head, std::uint32_t size, std::uint
 void put_stream(SectionWriter& out, const Stream& stream, const Prediction& prediction,
                 const Stream* source, const Layout& layout, Sequence sequence, Cell* scratch,
                 Buffer& planes) {
-  const auto [base, bits] = may_throw(
-      [&] { return make_residuals(stream, prediction, source, layout, sequence, scratch); });
+  const auto [base, bits] = make_residuals(stream, prediction, source, layout, sequence, scratch);
   const std::size_t count = (static_cast<std::size_t>(std::bit_width(bits)) + 7) / 8;
   out.head.append(static_cast<char>(count << 4 | (prediction.source ? has_source : 0) |
                                     static_cast<std::size_t>(prediction.previous)));

@@ -33,11 +33,10 @@ struct Sample {
 /// Null if records of this shape have no value in the stream.
 const Cell* find_value(const Stream& stream, std::uint32_t shape, std::uint32_t index) {
   const std::vector<Layout::Part>& parts = stream.column->parts;
-  const auto part =
-      shape < parts.size() && parts[shape].shape == shape
-          ? parts.begin() + shape
-          : std::partition_point(parts.begin(), parts.end(),
-                                 [&](const Layout::Part& p) { return p.shape < shape; });
+  const auto part = shape < parts.size() && parts[shape].shape == shape
+                        ? parts.begin() + shape
+                        : std::ranges::partition_point(
+                              parts, [&](const Layout::Part& p) { return p.shape < shape; });
   return part != parts.end() && part->shape == shape ? &stream.values[part->offset + index]
                                                      : nullptr;
 }
@@ -162,9 +161,8 @@ class Chooser {
     const auto by_value = [](const Sample& a, const Sample& b) {
       return static_cast<std::int64_t>(a.value) < static_cast<std::int64_t>(b.value);
     };
-    const Cell lowest = prediction.is_none()
-                            ? std::min_element(samples_.begin(), samples_.end(), by_value)->value
-                            : 0;
+    const Cell lowest =
+        prediction.is_none() ? std::ranges::min_element(samples_, by_value)->value : 0;
     for (const Sample& sample : samples_)
       residuals_.push_back(prediction.is_none() ? sample.value - lowest
                                                 : residual(sample, prediction));

@@ -20,17 +20,17 @@ void RunTracker::add(Batch& batch, Catalog::Editor& editor, const BlockHeader& h
   for (const std::uint32_t id : block.head().global_attributes)
     inheritance_.note(attribute_of(block.nodes()[id]), true);
   inheritance_.doubt([&](Name name) {
-    return !shapes.empty() &&
-           std::all_of(shapes.begin(), shapes.end(),
-                       [&](const SiftedShape& one) { return is_plainly_in(*one.shape, name); });
+    return !shapes.empty() && std::ranges::all_of(shapes, [&](const SiftedShape& one) {
+      return is_plainly_in(*one.shape, name);
+    });
   });
   // The block that ended the run may have been lost, or not have been needed.
   if (open_ && open_->number != header.first_run) end_open_run(batch, editor);
   const bool inherits = request.file || inheritance_.needs_globals();
   const bool shapes_need_runs =
-      request.runs_for &&
-      (open_ || std::any_of(shapes.begin(), shapes.end(),
-                            [&](const SiftedShape& one) { return request.runs_for(*one.shape); }));
+      request.runs_for && (open_ || std::ranges::any_of(shapes, [&](const SiftedShape& one) {
+                             return request.runs_for(*one.shape);
+                           }));
   if (!inherits && !request.runs && !request.definitions && !request.salvage && !shapes_need_runs) {
     batch.add_span({{}, batch.row_count + block.head().layout.rows});
     return;

@@ -25,8 +25,8 @@ std::vector<Entry> list(const std::string& path) {
     if (*name != '.') entries.push_back({name, entry->d_type == DT_REG});
   }
   if (errno != 0) throw system_error(path, "list");
-  std::sort(entries.begin(), entries.end(),
-            [](const Entry& a, const Entry& b) { return naturally_before(a.name, b.name); });
+  std::ranges::sort(
+      entries, [](const Entry& a, const Entry& b) { return naturally_before(a.name, b.name); });
   return entries;
 }
 

@@ -43,9 +43,8 @@ std::filesystem::path follow_links(std::filesystem::path path) {
 bool is_part_of(const Input& input, const Status& file) {
   if (!input.is_directory) return input.device == file.st_dev && input.inode == file.st_ino;
   const std::vector<std::string> profiles = tau_files_in(input.name);
-  return std::any_of(profiles.begin(), profiles.end(), [&](const std::string& path) {
-    return is_part_of(describe_input(path), file);
-  });
+  return std::ranges::any_of(
+      profiles, [&](const std::string& path) { return is_part_of(describe_input(path), file); });
 }
 
 }  // namespace

@@ -75,7 +75,7 @@ class Decompressor : public Stream {
   /// Tapes and archivers fill the last block with zeros. Before more data, they stand for a loss.
   bool skip_padding() {
     if (!is_padded_ && input_.front() != 0) return false;
-    if (std::any_of(input_.begin(), input_.end(), [](char c) { return c != 0; })) {
+    if (std::ranges::any_of(input_, [](char c) { return c != 0; })) {
       throw Error(name_, fill_in("zeros interrupt the compressed data before byte {}",
                                  stored_offset.load()));
     }

@@ -23,7 +23,7 @@ class Buffer {
   void advance_to(const char* end) { size_ = static_cast<std::size_t>(end - data_.get()); }
 
   void append(std::string_view text) {
-    std::copy(text.begin(), text.end(), room(text.size()));
+    std::ranges::copy(text, room(text.size()));
     size_ += text.size();
   }
   void append(char byte, std::size_t count = 1) {

@@ -12,9 +12,7 @@ inline std::string_view without_byte_order_mark(std::string_view text) {
 }
 
 inline std::string_view trimmed(std::string_view text, std::string_view blanks = " \t\r\n") {
-  const auto is_blank = [&](char c) {
-    return std::find(blanks.begin(), blanks.end(), c) != blanks.end();
-  };
+  const auto is_blank = [&](char c) { return std::ranges::contains(blanks, c); };
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;

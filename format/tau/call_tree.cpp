@@ -21,17 +21,14 @@ struct HashOfFrames {
 };
 
 struct SameFrames {
-  bool operator()(Frames a, Frames b) const {
-    return std::equal(a.begin(), a.end(), b.begin(), b.end());
-  }
+  bool operator()(Frames a, Frames b) const { return std::ranges::equal(a, b); }
 };
 
 using Index = boost::unordered_flat_map<Frames, std::size_t, HashOfFrames, SameFrames>;
 
 /// Rows by parameter and by call site split a timer's time once more.
 bool is_breakdown(const Timer& timer) {
-  return timer.groups.find("TAU_PARAM") != std::string::npos ||
-         timer.frames.back().starts_with("[CALLSITE]");
+  return timer.groups.contains("TAU_PARAM") || timer.frames.back().starts_with("[CALLSITE]");
 }
 
 std::vector<Call> join_metrics(std::span<const Profile> profiles, Index& index, Arena& arena) {
@@ -77,8 +74,8 @@ void subtract_paths_from_totals(std::vector<Call>& calls, const Index& index) {
 }
 
 bool is_empty(const Call& call) {
-  return call.calls == 0 && std::all_of(call.values.begin(), call.values.end(),
-                                        [](double value) { return value == 0; });
+  return call.calls == 0 &&
+         std::ranges::all_of(call.values, [](double value) { return value == 0; });
 }
 
 void continue_cut_paths(std::vector<Call>& calls) {
@@ -94,7 +91,7 @@ void continue_cut_paths(std::vector<Call>& calls) {
     if (!is_new) entry->second = several;
   }
   std::vector<std::size_t> tops(calls.size());  // a call further up, or itself
-  std::iota(tops.begin(), tops.end(), 0);
+  std::ranges::iota(tops, 0);
   for (std::size_t i = 0; i < calls.size(); ++i) {
     Call& call = calls[i];
     const auto caller =

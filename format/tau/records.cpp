@@ -14,9 +14,8 @@ auto find_time(const std::vector<Profile>& profiles) {
                               "CLOCK_GET_TIME", "LINUX_TIMERS",    "CRAY_TIMERS",
                               "BGQ_TIMERS",     "TAUGPU_TIME"};
   for (const char* clock : clocks) {
-    const auto found = std::find_if(profiles.begin(), profiles.end(), [&](const Profile& profile) {
-      return profile.metric == clock;
-    });
+    const auto found = std::ranges::find_if(
+        profiles, [&](const Profile& profile) { return profile.metric == clock; });
     if (found != profiles.end()) return found;
   }
   return profiles.end();
@@ -160,7 +159,7 @@ class RecordMaker {
 
   void add_record(const Shape& model, const Cell* cells, const Node* path, const Node* details) {
     std::array refs{path, details};
-    const std::span present(refs.begin(), std::remove(refs.begin(), refs.end(), nullptr));
+    const std::span present(refs.begin(), std::ranges::remove(refs, nullptr).begin());
     records.push_back({&editor_.shape_like(model, present), cells});
   }
 

@@ -279,7 +279,7 @@ void Dictionary::finish(Catalog::Editor& editor, std::uint64_t last_line) {
   for (const auto& [id, waiting] : waiting_) {
     if (!waiting.is_early && waiting.line <= last_line) by_line.emplace_back(waiting.line, id);
   }
-  std::sort(by_line.begin(), by_line.end());
+  std::ranges::sort(by_line);
   for (const auto& [line, id] : by_line) resolve(editor, id);
 }
 

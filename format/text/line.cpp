@@ -196,7 +196,7 @@ CALIQ_HOT_LOOP void parse_line(const char* begin, Line& line) {
 void Line::parse(const char* begin) {
   node = {};
   has_data = false;
-  may_throw([&] { parse_line(begin, *this); });
+  parse_line(begin, *this);
 }
 
 std::string_view unescape(std::string_view text, Buffer& scratch) {

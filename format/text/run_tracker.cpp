@@ -64,7 +64,7 @@ void RunTracker::refuse_missed_globals(const Node* given, const Node* due,
   for (const Name name : source_.request.inherited) {
     const auto has_it = [&](const Shape* shape) { return is_plainly_in(*shape, name); };
     if (chain_holds(given, name) || !chain_holds(due, name) ||
-        std::all_of(covered_.begin(), covered_.end(), has_it))
+        std::ranges::all_of(covered_, has_it))
       continue;
     throw MissedGlobal(
         fill_in("{}:{}", source_.label(), line),

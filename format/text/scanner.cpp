@@ -56,7 +56,7 @@ class Scanner {
           if (!is_blind()) end = predicted_rows(end, last);
           if (end == last) break;
           const std::string_view line(window_.begin + line_begin_, *end + 1 - line_begin_);
-          if (!has_model() || !may_throw([&] { return as_in_model(line); })) any_line(line);
+          if (!has_model() || !as_in_model(line)) any_line(line);
           line_begin_ = *end++ + 1;
         }
       }

@@ -183,7 +183,7 @@ class TextChunk final : public Chunk {
 
   void apply_unterminated_line(Batch& batch, Catalog::Editor& editor) {
     const std::string_view text(window_.end, find_first<'\n'>(window_.end));
-    if (source_.lines == 0 && text.find("\r__rec=") != std::string_view::npos) {
+    if (source_.lines == 0 && text.contains("\r__rec=")) {
       fail("its lines end with CR alone; convert it with tr '\\r' '\\n'", window_.end);
     }
     Line line;

@@ -160,10 +160,8 @@ void ValueDecoder::add(const Shape& shape, std::span<const std::uint32_t> rows,
     starts_ = {batch_.arena.allocate<std::uint32_t>(2 * needed), 2 * needed};
   if (has_escapes) {
     read_escaped(segment);
-  } else if (!slots.empty()) {
-    may_throw([&] {
-      if (!read_short(segment)) read_long(segment);
-    });
+  } else if (!slots.empty() && !read_short(segment)) {
+    read_long(segment);
   }
   if (!gaps_.empty()) split_at_gaps();
 }
@@ -198,7 +196,7 @@ void ValueDecoder::split_at_gaps() {
   const Segment segment = batch_.segments.back();
   batch_.segments.pop_back();
   std::map<std::vector<std::uint32_t>, std::vector<std::uint32_t>> indexes_by_gaps;
-  std::sort(gaps_.begin(), gaps_.end());
+  std::ranges::sort(gaps_);
   auto gap = gaps_.begin();
   for (std::uint32_t index = 0; index < segment.size; ++index) {
     std::vector<std::uint32_t> slots;
@@ -210,7 +208,7 @@ void ValueDecoder::split_at_gaps() {
     std::vector<const Attribute*> attributes;
     std::vector<const Cell*> columns;
     for (std::uint32_t slot = 0; slot < segment.shape->columns.size(); ++slot) {
-      if (std::binary_search(missing.begin(), missing.end(), slot)) continue;
+      if (std::ranges::binary_search(missing, slot)) continue;
       attributes.push_back(segment.shape->columns[slot]);
       columns.push_back(part.columns[slot]);
     }

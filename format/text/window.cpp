@@ -60,7 +60,7 @@ std::string definitions_at_end(Bytes& bytes, std::uint64_t offset) {
   std::string tail;
   const std::size_t rest = bytes.is_stream() ? 0 : bytes.available(offset, npos);
   for (std::size_t size = 64 << 10;
-       tail.size() < rest && size <= limits::line_bytes && tail.find("\n__rec=ctx") == npos;
+       tail.size() < rest && size <= limits::line_bytes && !tail.contains("\n__rec=ctx");
        size *= 4) {
     tail.resize(std::min(rest, size));
     bytes.read(offset + rest - tail.size(), tail);

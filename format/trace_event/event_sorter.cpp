@@ -1,7 +1,11 @@
 #include "format/trace_event/event_sorter.hpp"
 
 #include <algorithm>
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"  // it uses what C++23 deprecates
 #include <boost/sort/flat_stable_sort/flat_stable_sort.hpp>
+#pragma GCC diagnostic pop
 
 namespace caliq::trace_event {
 namespace {
@@ -36,8 +40,8 @@ void EventSorter::finish() {
   for (Part& part : parts_) {
     if (refill(part)) heap_.push_back(&part);
   }
-  std::make_heap(heap_.begin(), heap_.end(), has_later_head);
-  std::pop_heap(heap_.begin(), heap_.end(), has_later_head);
+  std::ranges::make_heap(heap_, has_later_head);
+  std::ranges::pop_heap(heap_, has_later_head);
 }
 
 bool EventSorter::refill(Part& part) const {
@@ -56,11 +60,11 @@ Event EventSorter::merge_next() {
   if (part.taken == part.window.size() && !refill(part)) {
     heap_.pop_back();
   } else if (has_later_head(&part, heap_.front())) {
-    std::push_heap(heap_.begin(), heap_.end(), has_later_head);
+    std::ranges::push_heap(heap_, has_later_head);
   } else {
     return event;
   }
-  if (!heap_.empty()) std::pop_heap(heap_.begin(), heap_.end(), has_later_head);
+  if (!heap_.empty()) std::ranges::pop_heap(heap_, has_later_head);
   return event;
 }
 

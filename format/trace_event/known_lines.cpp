@@ -14,9 +14,8 @@ constexpr std::size_t longest_line = 2048;
 /// The digits and points at the start of `text`, or after one blank.
 std::string_view number_at(std::string_view text) {
   if (text.starts_with(' ')) text.remove_prefix(1);
-  return {text.begin(), std::find_if_not(text.begin(), text.end(), [](char c) {
-            return (c >= '0' && c <= '9') || c == '.';
-          })};
+  return {text.begin(), std::ranges::find_if_not(
+                            text, [](char c) { return (c >= '0' && c <= '9') || c == '.'; })};
 }
 
 bool starts_with_piece(std::string_view text, std::string_view piece) {
@@ -66,8 +65,7 @@ bool mentions_twice(std::string_view line, std::string_view key) {
 void KnownLines::learn(std::string_view line, Step step, const Fields& fields) {
   if (line.size() > longest_line || lines_.size() == most_lines) return;
   // Without escapes and repeated keys, what looks like a member is that member.
-  if (line.find('\\') != std::string_view::npos || mentions_twice(line, "\"ts\"") ||
-      mentions_twice(line, "\"dur\"")) {
+  if (line.contains('\\') || mentions_twice(line, "\"ts\"") || mentions_twice(line, "\"dur\"")) {
     return;
   }
   const Cut cut(line);

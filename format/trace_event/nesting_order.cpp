@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <caliq/error.hpp>
+#include <ranges>
 
 #include "format/limits.hpp"
 #include "format/support/fill_in.hpp"
@@ -16,16 +17,16 @@ void NestingOrder::gather_ties(const Event& first) {
       throw Error(fill_in("more than {} events start at one time", limits::nesting_depth));
     tied_.push_back({ahead_, ahead_.end});
   }
-  std::reverse(tied_.begin(), tied_.end());
+  std::ranges::reverse(tied_);
   const auto is_pair = [](const Tied& tied) { return tied.event.kind == Event::Kind::paired; };
-  if (std::all_of(tied_.begin(), tied_.end(), is_pair)) return;
+  if (std::ranges::all_of(tied_, is_pair)) return;
 
   for (const Tied& tied : tied_) reach_by_track_[tied.event.track] = first.start;
   for (Tied& tied : tied_) {
     std::int64_t& reach = reach_by_track_[tied.event.track];
     if (is_pair(tied)) tied.reach = reach = std::max(reach, tied.reach);
   }
-  std::sort(tied_.rbegin(), tied_.rend(), [&](const Tied& a, const Tied& b) {
+  std::ranges::sort(std::views::reverse(tied_), [&](const Tied& a, const Tied& b) {
     if (a.reach != b.reach) return a.reach > b.reach;
     if (is_pair(a) != is_pair(b)) return is_pair(a);
     const bool is_reversed = !is_pair(a) && has_children_first_;

@@ -44,10 +44,10 @@ std::uint32_t PairTable::intern(std::string_view first, std::string_view second)
 std::optional<Step> Trace::add(const Fields& fields) {
   const char phase = fields.phase.front();
   if (phase == 'M') add_details(fields);
-  if (std::string_view("BEXCiInRbeSFMTpstfPNODVvc()=").find(phase) == std::string_view::npos)
+  if (!std::string_view("BEXCiInRbeSFMTpstfPNODVvc()=").contains(phase))
     unknown_.note(labels.intern(fields.name, fields.category));
   // The rest, such as flow arrows and memory dumps, have no bearing on where the time went.
-  if (std::string_view("BEXCiInRbeSF").find(phase) == std::string_view::npos) return std::nullopt;
+  if (!std::string_view("BEXCiInRbeSF").contains(phase)) return std::nullopt;
 
   const std::int64_t time = required_time(fields.ts, "ts");
   const Step step{phase, labels.intern(fields.name, fields.category),
@@ -65,7 +65,7 @@ std::optional<Step> Trace::add(const Fields& fields) {
     without_duration_.push_back(event);
   } else if (phase == 'C') {
     add_counters(fields, event);
-  } else if (std::string_view("beSF").find(phase) != std::string_view::npos) {
+  } else if (std::string_view("beSF").contains(phase)) {
     add_async(fields, event);
   } else {
     keep(event);

@@ -115,7 +115,7 @@ bool holds_trace_events(const std::string& path) {
   if (input.is_stream) return false;
   const std::unique_ptr<Bytes> bytes = open_bytes(input);
   std::string text(16 << 10, '\0');
-  const auto mentions = [&](std::string_view key) { return text.find(key) != std::string::npos; };
+  const auto mentions = [&](std::string_view key) { return text.contains(key); };
   constexpr std::string_view list_key = "\"traceEvents\"";
   // An object may have long metadata before its events.
   constexpr std::size_t most_searched = 16 << 20;

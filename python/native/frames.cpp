@@ -158,7 +158,7 @@ std::span<const T> saved_items(nb::handle saved) {
 ZeroedMemory restored_memory(nb::handle saved) {
   const std::span<const char> bytes = saved_items<char>(saved);
   ZeroedMemory memory(bytes.size());
-  std::copy(bytes.begin(), bytes.end(), memory.as<char>().begin());
+  std::ranges::copy(bytes, memory.as<char>().begin());
   return memory;
 }
 

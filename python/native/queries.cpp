@@ -109,8 +109,8 @@ nb::list list_inputs(const nb::list& paths, const Reading& reading) {
 nb::list in_natural_order(const nb::list& paths) {
   std::vector<std::pair<std::string, nb::handle>> keyed;
   for (const nb::handle path : paths) keyed.emplace_back(encode_path(path), path);
-  std::sort(keyed.begin(), keyed.end(),
-            [](const auto& a, const auto& b) { return naturally_before(a.first, b.first); });
+  std::ranges::sort(
+      keyed, [](const auto& a, const auto& b) { return naturally_before(a.first, b.first); });
   nb::list sorted;
   for (const auto& entry : keyed) sorted.append(entry.second);
   return sorted;

@@ -14,7 +14,7 @@ std::string encode_text(nb::handle text) {
 
 std::string encode_name(nb::handle text) {
   std::string name = encode_text(text);
-  if (name.find('\0') != std::string::npos) throw nb::value_error("embedded null character");
+  if (name.contains('\0')) throw nb::value_error("embedded null character");
   return name;
 }
 

@@ -38,8 +38,7 @@ bool is_implied_ancestor(const Shape& shape) {
     };
     for (const Aggregate& aggregate : aggregates()) {
       const MeasureSpec& measure = aggregate.measures.back();
-      if (!names(aggregate.prefix) &&
-          std::none_of(measure.helpers.begin(), measure.helpers.end(), names)) {
+      if (!names(aggregate.prefix) && std::ranges::none_of(measure.helpers, names)) {
         continue;
       }
       if (!measure.is_inclusive) return false;
@@ -56,7 +55,7 @@ bool holds_result_of(Name operand, const Shape& shape) {
            const std::string name = std::string(aggregate.prefix).append(operand.text());
            const auto is_it = [&](const Attribute* column) { return column->name.text() == name; };
            return !aggregate.measures.back().is_inclusive &&
-                  std::any_of(shape.columns.begin(), shape.columns.end(), is_it);
+                  std::ranges::any_of(shape.columns, is_it);
          });
 }
 
@@ -178,7 +177,7 @@ class AggregationWorker final : public Stage::Worker {
       update_raw(index, feed, operands, stretches);
     } else if (feed.source->kind != MeasureSource::Kind::raw) {
       operands.is_partial = true;
-      std::transform(feed.slots.begin(), feed.slots.end(), operands.columns.begin(), column);
+      std::ranges::transform(feed.slots, operands.columns.begin(), column);
       if (feed.source->kind == MeasureSource::Kind::inclusive_partial) {
         if (!is_included_in_parent(*segment.shape))
           groups_.settled(index).update(operands, stretches);

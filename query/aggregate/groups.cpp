@@ -19,9 +19,8 @@ std::uint32_t hash_of(std::span<const std::uint64_t> key) {
 
 Groups::Groups(const Job& job, const AggregationPlan& plan) : plan_(&plan) {
   starts_.push_back(0);
-  const bool has_inclusive =
-      std::any_of(plan.measures.begin(), plan.measures.end(),
-                  [](const Measure& measure) { return measure.is_inclusive; });
+  const bool has_inclusive = std::ranges::any_of(
+      plan.measures, [](const Measure& measure) { return measure.is_inclusive; });
   accumulators_.push_back(make_accumulator(StateKind::first_position));
   accumulators_.push_back(has_inclusive ? make_accumulator(StateKind::first_position) : nullptr);
   for (const Measure& measure : plan.measures) {
@@ -110,9 +109,7 @@ void Groups::match(const Groups& other, std::vector<Merge>& merges) {
   merges.resize(other.size());
   find_or_add_each(
       other.size(), [&](std::uint32_t group) { return other.key(group); },
-      [&](std::uint32_t from, std::uint32_t into) {
-        merges[from] = {from, into};
-      });
+      [&](std::uint32_t from, std::uint32_t into) { merges[from] = {from, into}; });
 }
 
 void Groups::combine(const Groups& other, std::span<const Merge> merges) {
@@ -154,8 +151,7 @@ void Groups::absorb(StateReader& in, Name run_number) {
       if (entry.attribute->name == run_number) entry.value.cell += in.before().runs;
     }
     // As Grouper has them. The other process may have met the names in another order.
-    const auto own_end =
-        std::find_if(entries.begin(), entries.end(), std::mem_fn(&Key::Entry::is_inherited));
+    const auto own_end = std::ranges::find_if(entries, std::mem_fn(&Key::Entry::is_inherited));
     const auto by_rank = [](const Key::Entry& a, const Key::Entry& b) {
       return a.attribute->rank < b.attribute->rank;
     };

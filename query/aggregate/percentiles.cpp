@@ -69,7 +69,7 @@ class Percentiles final : public Accumulator {
             std::remove_if(chunk.begin() + static_cast<std::ptrdiff_t>(start), chunk.end(), is_nan),
             chunk.end());
       const std::span<Cell> added = std::span(chunk).subspan(start);
-      std::transform(added.begin(), added.end(), added.begin(), to_key);
+      std::ranges::transform(added, added.begin(), to_key);
       values.note(added);
       if (is_large) values.shared.push_back(large);
     }

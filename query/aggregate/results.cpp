@@ -38,8 +38,8 @@ std::vector<Merge> add_ancestors(Groups& groups, std::vector<Place>& places) {
     }
   }
   groups.make_room();
-  std::stable_sort(by_depth.begin(), by_depth.end(),
-                   [](const auto& a, const auto& b) { return a.first > b.first; });
+  std::ranges::stable_sort(by_depth,
+                           [](const auto& a, const auto& b) { return a.first > b.first; });
   std::vector<Merge> merges;
   for (const auto& [depth, merge] : by_depth) merges.push_back(merge);
   return merges;
@@ -48,7 +48,7 @@ std::vector<Merge> add_ancestors(Groups& groups, std::vector<Place>& places) {
 /// `order` has the groups in the order of the result, and gets the ancestors that are added.
 void roll_up(const AggregationPlan& plan, Groups& groups, std::vector<std::uint32_t>& order) {
   const auto is_inclusive = [](const Measure& measure) { return measure.is_inclusive; };
-  if (std::none_of(plan.measures.begin(), plan.measures.end(), is_inclusive)) return;
+  if (std::ranges::none_of(plan.measures, is_inclusive)) return;
   std::vector<Place> places;
   for (std::uint32_t group = 0; group < groups.size(); ++group) {
     places.emplace_back(groups.first_record().finish(group, 0)[0].cell, 0);
@@ -60,10 +60,9 @@ void roll_up(const AggregationPlan& plan, Groups& groups, std::vector<std::uint3
     groups.add_settled(index);
   }
   order.resize(groups.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   // A merge sort, which is quick on what is nearly in order.
-  std::stable_sort(order.begin(), order.end(),
-                   [&](auto a, auto b) { return places[a] < places[b]; });
+  std::ranges::stable_sort(order, [&](auto a, auto b) { return places[a] < places[b]; });
 }
 
 double total_of(const Accumulator& measure, StateKind kind, std::uint32_t count) {

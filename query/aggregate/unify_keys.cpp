@@ -35,8 +35,8 @@ class Unifier {
     for (Usage& usage : usages_) {
       const Attribute& first = *usage.attribute;
       // A global that was asked for by name is a column of the result like any other.
-      const bool is_named = std::any_of(keys_.names.begin(), keys_.names.end(),
-                                        [&](Name name) { return first.answers_to(name); });
+      const bool is_named =
+          std::ranges::any_of(keys_.names, [&](Name name) { return first.answers_to(name); });
       const Type type = usage.types.type();
       usage.attribute = &editor_.variant_of(first, type != Type::none ? type : first.type,
                                             first.properties & ~(is_named ? property::global : 0));
@@ -117,9 +117,8 @@ class Unifier {
     };
     const Node* as_seen = chain();
     if (nodes_.size() < 2) return as_seen;
-    std::stable_sort(nodes_.begin(), nodes_.end(), [](const Item& a, const Item& b) {
-      return a.attribute->rank < b.attribute->rank;
-    });
+    std::ranges::stable_sort(
+        nodes_, [](const Item& a, const Item& b) { return a.attribute->rank < b.attribute->rank; });
     return first_orders_.try_emplace(chain(), as_seen).first->second;
   }
 
@@ -145,10 +144,9 @@ std::vector<std::uint32_t> by_position(const Accumulator& positions, std::uint32
     if (const Value position = positions.finish(group, 0)[0])
       placed.emplace_back(position.cell, group);
   }
-  if (!std::is_sorted(placed.begin(), placed.end())) std::sort(placed.begin(), placed.end());
+  if (!std::ranges::is_sorted(placed)) std::ranges::sort(placed);
   std::vector<std::uint32_t> order(placed.size());
-  std::transform(placed.begin(), placed.end(), order.begin(),
-                 [](const auto& entry) { return entry.second; });
+  std::ranges::transform(placed, order.begin(), [](const auto& entry) { return entry.second; });
   return order;
 }
 
@@ -174,7 +172,7 @@ std::vector<std::uint32_t> unify_keys(const Job& job, Catalog::Editor& editor,
   unified.combine(groups, merges);
   groups = std::move(unified);
   order.resize(groups.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   return order;
 }
 

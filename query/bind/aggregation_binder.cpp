@@ -1,6 +1,9 @@
 #include "query/bind/aggregation_binder.hpp"
 
+#include <algorithm>
+
 #include "calql/printer.hpp"
+#include "format/support/lists.hpp"
 
 namespace caliq {
 namespace {
@@ -80,8 +83,7 @@ std::size_t AggregationBinder::measure_for(const MeasureSpec& spec, const std::s
 
 bool AggregationBinder::is_taken(Name name) const {
   const auto is_it = [&](const ResultColumn& result) { return result.name == name; };
-  return contains(plan.keys.names, name) ||
-         std::any_of(plan.results.begin(), plan.results.end(), is_it);
+  return std::ranges::contains(plan.keys.names, name) || std::ranges::any_of(plan.results, is_it);
 }
 
 void AggregationBinder::add_helpers(const Aggregate& aggregate, const Operands& operands,

@@ -130,7 +130,7 @@ const Format& default_format(const calql::Query& query, const Destination& desti
                        [&](const auto& item) { return test(item.term); });
   };
   const bool may_show_path = query.select.empty() || selects(is_star) || selects(is_path) ||
-                             std::any_of(query.group_by.begin(), query.group_by.end(), is_path);
+                             std::ranges::any_of(query.group_by, is_path);
   return may_show_path ? tree_or_table_format : table_format;
 }
 

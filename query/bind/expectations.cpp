@@ -1,11 +1,11 @@
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
 #include "calql/diagnostics.hpp"
 #include "format/support/fill_in.hpp"
-#include "format/support/lists.hpp"
 #include "query/bind/plan.hpp"
 
 namespace caliq {
@@ -17,7 +17,7 @@ using KnownAttributes = std::map<std::string_view, const Attribute*>;
 bool is_handed_on(const Attribute& attribute, const SubqueryColumns& columns) {
   return attribute.is((columns.has_path ? property::nested : 0) |
                       (columns.has_runs ? property::global : 0)) ||
-         any_in(columns.names, [&](Name name) { return attribute.answers_to(name); });
+         std::ranges::any_of(columns.names, [&](Name name) { return attribute.answers_to(name); });
 }
 
 std::optional<std::string> complaint_about(const Expectation& expected,
@@ -27,7 +27,7 @@ std::optional<std::string> complaint_about(const Expectation& expected,
     return found != known.end() &&
            (!expected.among || is_handed_on(*found->second, *expected.among));
   };
-  if (any_in(expected.any_of, is_there)) return {};
+  if (std::ranges::any_of(expected.any_of, is_there)) return {};
   if (expected.among) {
     std::vector<std::string_view> columns(expected.among->has_path ? 1 : 0, "path");
     for (const Name name : expected.among->names) columns.push_back(name.text());
@@ -36,7 +36,7 @@ std::optional<std::string> complaint_about(const Expectation& expected,
   }
   std::vector<std::string_view> candidates{"path", "file"};
   for (const auto& [candidate, attribute] : known) candidates.push_back(candidate);
-  const bool is_aggregated = any_in(
+  const bool is_aggregated = std::ranges::any_of(
       candidates, [&](std::string_view name) { return name.ends_with('#' + expected.name); });
   return fill_in("no input has an attribute {}{}{}", expected.name,
                  is_aggregated ? ", only results that cannot stand in for it" : "",

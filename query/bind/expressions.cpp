@@ -1,5 +1,6 @@
 #include "query/bind/expressions.hpp"
 
+#include <algorithm>
 #include <caliq/error.hpp>
 
 #include "calql/diagnostics.hpp"
@@ -50,14 +51,13 @@ bool is_aggregate(const Term& term) {
   return term.is_call && !is_globals(term) &&
          (!could_be_function(term) ||
           (could_be_aggregate(term) &&
-           (term.arguments.size() == 1 ||
-            std::none_of(term.arguments.begin(), term.arguments.end(), holds_one))));
+           (term.arguments.size() == 1 || std::ranges::none_of(term.arguments, holds_one))));
 }
 
 bool has_aggregate(const Term& term, bool prefers_aggregates) {
   if (could_be_aggregate(term) && (prefers_aggregates || !could_be_function(term))) return true;
   // In arithmetic, sum(x) of one record would be no use.
-  return std::any_of(term.arguments.begin(), term.arguments.end(), [&](const Term& argument) {
+  return std::ranges::any_of(term.arguments, [&](const Term& argument) {
     return has_aggregate(
         argument, prefers_aggregates || (term.is_operation && argument.arguments.size() == 1));
   });
@@ -65,10 +65,9 @@ bool has_aggregate(const Term& term, bool prefers_aggregates) {
 
 bool has_aggregate(const Condition& condition) {
   const auto in_term = [](const Term& term) { return has_aggregate(term); };
-  return has_aggregate(condition.subject) ||
-         std::any_of(condition.values.begin(), condition.values.end(), in_term) ||
-         std::any_of(condition.parts.begin(), condition.parts.end(),
-                     [](const Condition& part) { return has_aggregate(part); });
+  return has_aggregate(condition.subject) || std::ranges::any_of(condition.values, in_term) ||
+         std::ranges::any_of(condition.parts,
+                             [](const Condition& part) { return has_aggregate(part); });
 }
 
 Name ExpressionBinder::name_of(const Term& term, const Labels& labels) {
@@ -79,7 +78,7 @@ Name ExpressionBinder::name_of(const Term& term, const Labels& labels) {
     return context_.read(term.word.text, Scope::Use::value);
   const std::string text = step_name(term);
   const Name name = scope_.name(text);
-  if (!contains(steps, name)) {
+  if (!std::ranges::contains(steps, name)) {
     assign(text, term, labels);
     steps.push_back(name);
   }

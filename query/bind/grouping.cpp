@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "query/bind/query_binder.hpp"
 
 namespace caliq {
@@ -6,10 +8,12 @@ bool QueryBinder::aggregates_anything() const {
   const auto aggregates = [&](const auto& item) {
     return is_result(item.term) || is_globals(item.term);
   };
-  return !query_.aggregates.empty() || query_.pivot || any_in(query_.select, aggregates) ||
-         any_in(query_.order_by, aggregates) ||
-         any_in(query_.having,
-                [](const calql::Condition& condition) { return has_aggregate(condition); });
+  return !query_.aggregates.empty() || query_.pivot ||
+         std::ranges::any_of(query_.select, aggregates) ||
+         std::ranges::any_of(query_.order_by, aggregates) ||
+         std::ranges::any_of(query_.having, [](const calql::Condition& condition) {
+           return has_aggregate(condition);
+         });
 }
 
 void QueryBinder::bind_aggregation() {
@@ -20,16 +24,17 @@ void QueryBinder::bind_aggregation() {
         return other.word.text == item.term.word.text;
       };
       return item.alias && !key.is_call && item.alias->text == key.word.text &&
-             (item.term.is_call || !any_in(query_.group_by, is_item));
+             (item.term.is_call || !std::ranges::any_of(query_.group_by, is_item));
     };
-    const auto item = std::find_if(query_.select.begin(), query_.select.end(), is_named);
+    const auto item = std::ranges::find_if(query_.select, is_named);
     item != query_.select.end() && !is_result(item->term)
         ? aggregation_.add_key(item->term, labels_of(*item))
         : aggregation_.add_key(key);
   }
   if (query_.group_by.empty() && !query_.is_grand_total) group_by_what_is_shown();
   if (query_.pivot) aggregation_.add_key({*query_.pivot});
-  if (any_in(query_.select, [](const calql::SelectItem& item) { return is_globals(item.term); }))
+  if (std::ranges::any_of(query_.select,
+                          [](const calql::SelectItem& item) { return is_globals(item.term); }))
     group_by_run();
   for (const calql::SelectItem& item : query_.select) {
     if (is_aggregate(item.term)) aggregation_.add_call(item.term, labels_of(item));

@@ -22,8 +22,8 @@ calql::Query complete_picture(calql::Query query, const Format& format) {
     const calql::Term time{{"time"}};
     query.select.push_back({takes_records ? time : calql::Term{{"sum"}, true, {time}}});
   }
-  const bool names_path = std::any_of(query.group_by.begin(), query.group_by.end(),
-                                      [](const calql::Term& key) { return is_path(key); });
+  const bool names_path =
+      std::ranges::any_of(query.group_by, [](const calql::Term& key) { return is_path(key); });
   if (!query.group_by.empty() && !names_path) query.group_by.push_back({{"path"}});
   return query;
 }

@@ -1,6 +1,9 @@
 #include "query/bind/query_binder.hpp"
 
+#include <algorithm>
+
 #include "format/support/fill_in.hpp"
+#include "format/support/lists.hpp"
 
 namespace caliq {
 namespace {
@@ -61,10 +64,10 @@ void QueryBinder::find_shown_items() {
 }
 
 bool QueryBinder::uses_late_name(const calql::Term& term) const {
-  return term.is_call
-             ? any_in(term.arguments,
-                      [&](const calql::Term& argument) { return uses_late_name(argument); })
-             : contains(late_names_, term.word.text);
+  return term.is_call ? std::ranges::any_of(
+                            term.arguments,
+                            [&](const calql::Term& argument) { return uses_late_name(argument); })
+                      : std::ranges::contains(late_names_, term.word.text);
 }
 
 bool QueryBinder::is_result(const calql::Term& term) const {
@@ -76,7 +79,7 @@ std::vector<const calql::Let*> QueryBinder::bind_lets() {
   std::vector<const calql::Let*> late;
   std::vector<std::string> names;
   for (const calql::Let& let : query_.lets) {
-    if (contains(names, let.name.text))
+    if (std::ranges::contains(names, let.name.text))
       reject(let.name, fill_in("{} is defined twice", let.name.text));
     names.push_back(let.name.text);
     plan_.defined_by_let.push_back(scope_.name(let.name.text));
@@ -101,11 +104,11 @@ void QueryBinder::bind_let(const calql::Let& let, ExpressionBinder& binder) {
 
 /// Whether an expression is over an aggregate that SELECT has named.
 bool QueryBinder::uses_alias(const calql::Term& term) const {
-  return any_in(term.arguments, [&](const calql::Term& argument) {
+  return std::ranges::any_of(term.arguments, [&](const calql::Term& argument) {
     const auto names_it = [&](const calql::SelectItem& item) {
       return item.alias && item.alias->text == argument.word.text && is_result(item.term);
     };
-    return argument.is_call ? uses_alias(argument) : any_in(query_.select, names_it);
+    return argument.is_call ? uses_alias(argument) : std::ranges::any_of(query_.select, names_it);
   });
 }
 
@@ -122,7 +125,7 @@ Name QueryBinder::read_result(const std::string& text, Scope::Use use) {
       return item.name;
   }
   const Name name = scope_.name(text);
-  if (contains(aggregation_.result_names(), name) || query_.pivot || run_columns_)
+  if (std::ranges::contains(aggregation_.result_names(), name) || query_.pivot || run_columns_)
     scope_.exempt(name);
   if (!selection_.is_aggregated) return scope_.read(text, use);
   if (is_only_an_operand(text)) {
@@ -137,18 +140,22 @@ Name QueryBinder::read_result(const std::string& text, Scope::Use use) {
 bool QueryBinder::is_only_an_operand(const std::string& text) const {
   const GroupKeys& keys = aggregation_.plan.keys;
   const auto takes_it = [&](const calql::SelectItem& item) {
-    return is_aggregate(item.term) && any_in(item.term.arguments, [&](const calql::Term& argument) {
+    return is_aggregate(item.term) &&
+           std::ranges::any_of(item.term.arguments, [&](const calql::Term& argument) {
              return !argument.is_call && argument.word.text == text;
            });
   };
   const Name name = scope_.name(text);
-  return any_in(query_.select, takes_it) && !keys.all_nodes && !contains(keys.names, name) &&
-         !contains(aggregation_.result_names(), name) && !contains(late_names_, text);
+  return std::ranges::any_of(query_.select, takes_it) && !keys.all_nodes &&
+         !std::ranges::contains(keys.names, name) &&
+         !std::ranges::contains(aggregation_.result_names(), name) &&
+         !std::ranges::contains(late_names_, text);
 }
 
 Name QueryBinder::shown_name(const std::string& text) {
   const Name name = selection_.is_aggregated ? scope_.name(text) : scope_.read(text);
-  if (!contains(aggregation_.result_names(), name) && !contains(late_names_, text))
+  if (!std::ranges::contains(aggregation_.result_names(), name) &&
+      !std::ranges::contains(late_names_, text))
     scope_.expect(text);
   return name;
 }
@@ -156,8 +163,9 @@ Name QueryBinder::shown_name(const std::string& text) {
 Name QueryBinder::bind_item(const calql::SelectItem& item) {
   if (is_path(item.term)) return {};
   if (!item.term.is_call) return shown_name(item.term.word.text);
-  const bool is_key = selection_.is_aggregated &&
-                      contains(aggregation_.plan.keys.names, scope_.name(step_name(item.term)));
+  const bool is_key =
+      selection_.is_aggregated &&
+      std::ranges::contains(aggregation_.plan.keys.names, scope_.name(step_name(item.term)));
   return (is_key ? before_ : after_).name_of(item.term, labels_of(item));
 }
 
@@ -171,7 +179,8 @@ void QueryBinder::bind_selection() {
   }
   has_selection_ = true;
   for (const calql::Word& word : query_.excluded) {
-    if (!is_path({word}) && !contains(aggregation_.result_names(), scope_.name(word.text)))
+    if (!is_path({word}) &&
+        !std::ranges::contains(aggregation_.result_names(), scope_.name(word.text)))
       scope_.expect(word.text);
     selection_.excluded.push_back(scope_.name(word.text));
     std::erase_if(selection_.items,
@@ -184,11 +193,13 @@ SortKey QueryBinder::bind_sort_key(const calql::SortKey& key) {
   const auto is_titled = [&](const Shown& item) {
     return item.is_path && !term.is_call && item.title() == term.word.text;
   };
-  if (is_path(term) || any_in(selection_.items, is_titled)) return {{}, key.is_descending};
-  const bool is_key =
-      term.is_call && contains(aggregation_.plan.keys.names, scope_.name(step_name(term)));
+  if (is_path(term) || std::ranges::any_of(selection_.items, is_titled))
+    return {{}, key.is_descending};
+  const bool is_key = term.is_call && std::ranges::contains(aggregation_.plan.keys.names,
+                                                            scope_.name(step_name(term)));
   const Name name = (is_key ? before_ : after_).name_of(term);
-  if (query_.pivot && any_in(pivot_values_, [&](const Shown& value) { return value.name == name; }))
+  if (query_.pivot &&
+      std::ranges::any_of(pivot_values_, [&](const Shown& value) { return value.name == name; }))
     reject(term.word, "PIVOT spreads this over its columns; order by one of those, or by a key");
   scope_.expect(std::string(name.text()));
   return {name, key.is_descending, !scope_.is_defined(name)};
@@ -200,8 +211,10 @@ void QueryBinder::hide_what_was_not_asked_for() {
   for (std::size_t i = asked_for_; i < aggregation_.plan.results.size(); ++i)
     made_up.push_back(aggregation_.plan.results[i].name);
   for (const Name name : made_up) {
-    const bool is_key = contains(aggregation_.plan.keys.names, name) && name.text() != run_number;
-    if (!is_key && !any_in(selection_.items, [&](const Shown& item) { return item.name == name; }))
+    const bool is_key =
+        std::ranges::contains(aggregation_.plan.keys.names, name) && name.text() != run_number;
+    if (!is_key && !std::ranges::any_of(selection_.items,
+                                        [&](const Shown& item) { return item.name == name; }))
       selection_.excluded.push_back(name);
   }
 }

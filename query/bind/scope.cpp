@@ -1,5 +1,9 @@
 #include "query/bind/scope.hpp"
 
+#include <algorithm>
+
+#include "format/support/lists.hpp"
+
 namespace caliq {
 
 Name Scope::define(std::string_view text) {
@@ -11,7 +15,7 @@ Name Scope::define(std::string_view text) {
 }
 
 bool Scope::is_defined(Name name) const {
-  return contains(defined_, name);
+  return std::ranges::contains(defined_, name);
 }
 
 Name Scope::read(std::string_view text, Use use) {
@@ -53,23 +57,23 @@ void Scope::expect(const std::string& text, std::vector<Name> alternatives) {
   alternatives.push_back(name(text));
   if (subquery_) {
     const auto is_given = [&](Name name) {
-      return contains(subquery_->names, name) || contains(added_since_subquery_, name) ||
+      return std::ranges::contains(subquery_->names, name) ||
+             std::ranges::contains(added_since_subquery_, name) ||
              (subquery_->has_runs && name.text() == "file");
     };
-    if (!any_in(alternatives, is_given))
+    if (!std::ranges::any_of(alternatives, is_given))
       plan_.expectations.push_back({text, std::move(alternatives), subquery_});
     return;
   }
   const auto is_given = [&](Name name) {
-    return is_defined(name) || contains(exempt_, name) || name.text() == "file" ||
+    return is_defined(name) || std::ranges::contains(exempt_, name) || name.text() == "file" ||
            name.text() == "time";
   };
   const auto is_of_time = [](const Expectation& expectation) { return expectation.name == "time"; };
-  const auto of_time =
-      std::find_if(plan_.expectations.begin(), plan_.expectations.end(), is_of_time);
+  const auto of_time = std::ranges::find_if(plan_.expectations, is_of_time);
   if (text == "time" && of_time != plan_.expectations.end()) {
     for (const Name alternative : alternatives) add_once(of_time->any_of, alternative);
-  } else if (!any_in(alternatives, is_given)) {
+  } else if (!std::ranges::any_of(alternatives, is_given)) {
     plan_.expectations.push_back({text, std::move(alternatives)});
   }
 }

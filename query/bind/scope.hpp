@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "format/support/lists.hpp"
 #include "query/bind/plan.hpp"
 
 namespace caliq {

@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "format/support/lists.hpp"
 #include "query/bind/query_binder.hpp"
 
 namespace caliq {
@@ -36,8 +39,9 @@ void QueryBinder::add_pivot(GroupKeys keys) {
     reject(*query_.pivot, "to pivot on regions, name one: LET r = leaf() or LET r = first(path)");
   std::erase(keys.names, pivot);
   std::erase_if(selection_.items, [&](const Shown& item) {
-    return item.name == pivot ||
-           any_in(pivot_values_, [&](const Shown& value) { return value.name == item.name; });
+    return item.name == pivot || std::ranges::any_of(pivot_values_, [&](const Shown& value) {
+             return value.name == item.name;
+           });
   });
   if (selection_.items.empty()) {
     if (keys.path) selection_.items.push_back({{}, "", true});

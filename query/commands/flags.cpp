@@ -144,8 +144,8 @@ calql::Condition read_condition(std::string_view term) {
   calql::Condition condition{.is_negated = term.starts_with('-'),
                              .subject = {{calql::unquote(name)}}};
   const std::string_view rest = unpadded({name.end(), term.end()});
-  const auto* sign = std::find_if(signs.begin(), signs.end(),
-                                  [&](const auto& entry) { return rest.starts_with(entry.first); });
+  const auto* sign =
+      std::ranges::find_if(signs, [&](const auto& entry) { return rest.starts_with(entry.first); });
   if (name.empty() || (sign != signs.end() && rest == sign->first)) {
     throw Error("--select", fill_in("expected a, -a, a=v, a<v or a>v, found {}", term));
   }

@@ -63,15 +63,15 @@ class Group {
 
   [[nodiscard]] bool is_mpi() const {
     return text("workflow.region").starts_with("MPI_") ||
-           ('|' + text("tau.group") + '|').find("|MPI|") != std::string::npos;
+           ('|' + text("tau.group") + '|').contains("|MPI|");
   }
 
   [[nodiscard]] bool is_io() const {
     constexpr std::array prefixes{"MPI_File_", "ADIOS", "adios", "H5", "nc_", "ncmpi_"};
     const std::string region = text("workflow.region");
-    return values_.contains("io.region") || text("tau.group").find("TAU_IO") != std::string::npos ||
-           std::any_of(prefixes.begin(), prefixes.end(),
-                       [&](const char* prefix) { return region.starts_with(prefix); });
+    return values_.contains("io.region") || text("tau.group").contains("TAU_IO") ||
+           std::ranges::any_of(prefixes,
+                               [&](const char* prefix) { return region.starts_with(prefix); });
   }
 
   /// TAU's events for what was received, and for each peer, would count a message again.
@@ -164,10 +164,9 @@ std::string component_of(const Group& group, std::span<const std::string> paths)
   const std::string_view stem = without_data_suffix(file_name_of(file));
   const bool is_numbered_file = stem == name && stem != file_name_of(file) &&
                                 name.find_first_of("0123456789") != std::string::npos;
-  const bool is_in_subfolder =
-      std::any_of(paths.begin(), paths.end(), [&](const std::string& path) {
-        return folder.size() > path.size() + 1 && folder.starts_with(path);
-      });
+  const bool is_in_subfolder = std::ranges::any_of(paths, [&](const std::string& path) {
+    return folder.size() > path.size() + 1 && folder.starts_with(path);
+  });
   return is_numbered_file && is_in_subfolder ? default_component(folder) : name;
 }
 
@@ -195,7 +194,7 @@ Components find_components(const Table& surveyed, std::span<const std::string> p
     if (lacks_end) costs.span.end.reset();
     components.emplace_back(name, costs);
   }
-  std::stable_sort(components.begin(), components.end(), [](const auto& a, const auto& b) {
+  std::ranges::stable_sort(components, [](const auto& a, const auto& b) {
     return a.second.span.start &&
            (!b.second.span.start || a.second.span.start < b.second.span.start);
   });
@@ -273,8 +272,8 @@ void summarize_workflow(const calql::Query& query, std::span<const std::string> 
   Catalog scratch;
   const std::vector<Expectation> optional = bind(parse_query(survey), scratch, {}).expectations;
   std::erase_if(plan.expectations, [&](const Expectation& expectation) {
-    return std::any_of(optional.begin(), optional.end(),
-                       [&](const Expectation& each) { return each.name == expectation.name; });
+    return std::ranges::any_of(
+        optional, [&](const Expectation& each) { return each.name == expectation.name; });
   });
   Table surveyed;
   Visit keep([&](Batch& batch) { surveyed.add(batch, catalog); });

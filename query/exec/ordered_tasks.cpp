@@ -145,7 +145,7 @@ class IndexedRunner final : public TaskRunner {
 
 void run_tasks(unsigned threads, const std::function<std::unique_ptr<TaskRunner>()>& make_runner) {
   std::vector<std::unique_ptr<TaskRunner>> runners(std::max(threads, 1U));
-  std::generate(runners.begin(), runners.end(), make_runner);
+  std::ranges::generate(runners, make_runner);
   Crew crew;
   {
     std::vector<std::jthread> helpers;

@@ -53,9 +53,8 @@ void RunTally::Agreement::add(const Run& run) {
   if (first_ && entries_.empty()) return;
   scratch_.clear();
   if (run.globals.shape != nullptr) {
-    run.globals.for_each_entry([&](const Attribute& attribute, Value value) {
-      scratch_.push_back({&attribute, value});
-    });
+    run.globals.for_each_entry(
+        [&](const Attribute& attribute, Value value) { scratch_.push_back({&attribute, value}); });
   }
   if (!first_) {
     first_ = run;

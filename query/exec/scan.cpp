@@ -65,9 +65,8 @@ class Scan {
        const ScanObserver& observer, Faults* faults)
       : job_(job), inputs_(inputs), request_(request), observer_(observer), faults_(faults) {
     for (const Input& input : inputs) total_bytes_ += input.size;
-    has_stream_ = std::any_of(inputs.begin(), inputs.end(), [](const Input& input) {
-      return input.is_stream || input.is_directory;
-    });
+    has_stream_ = std::ranges::any_of(
+        inputs, [](const Input& input) { return input.is_stream || input.is_directory; });
   }
 
   InputExtent run(Stage& stage) {
@@ -132,7 +131,7 @@ class Scan {
         });
       }
       const auto inherits = [](const RunSpan& span) { return span.inherited != nullptr; };
-      if (scan_.request_.runs || std::any_of(batch_.runs.begin(), batch_.runs.end(), inherits)) {
+      if (scan_.request_.runs || std::ranges::any_of(batch_.runs, inherits)) {
         split_by_run(batch_);
       }
       worker_->consume(batch_, turn);
@@ -277,13 +276,13 @@ void remove_bad_inputs(const Job& job, std::vector<Input>& inputs, bool salvage)
 std::vector<Input> find_inputs(std::span<const std::string> paths, unsigned threads) {
   if (paths.empty()) return {describe_input("-")};
   std::vector<Input> named = describe_all(paths, threads);
-  if (std::none_of(named.begin(), named.end(), std::mem_fn(&Input::is_directory))) return named;
+  if (std::ranges::none_of(named, std::mem_fn(&Input::is_directory))) return named;
   std::vector<Input> inputs;
   for (Input& input : named) {
     std::vector<Input> found = input.is_directory
                                    ? describe_all(data_files_under(input.name), threads)
                                    : std::vector{std::move(input)};
-    std::move(found.begin(), found.end(), std::back_inserter(inputs));
+    std::ranges::move(found, std::back_inserter(inputs));
   }
   return inputs;
 }

@@ -22,8 +22,8 @@ std::unique_ptr<Stage::Worker> Visit::worker() {
 
 std::span<const RunEnd> Slicing::ends_in(std::size_t slice, std::span<const RunEnd> run_ends) {
   const auto first_from = [&](std::size_t position) {
-    return std::partition_point(run_ends.begin(), run_ends.end(),
-                                [&](const RunEnd& end) { return end.position < position; });
+    return std::ranges::partition_point(run_ends,
+                                        [&](const RunEnd& end) { return end.position < position; });
   };
   return {first_from(begin(slice)), first_from(begin(slice + 1))};
 }

@@ -45,7 +45,7 @@ class StateWriter {
   void put(std::uint64_t number);
   void put(std::uint32_t number) { put(std::uint64_t{number}); }
   void put(bool flag) { put(std::uint64_t{flag}); }
-  void put(double number) { put(__builtin_bswap64(std::bit_cast<Cell>(number))); }
+  void put(double number) { put(std::byteswap(std::bit_cast<Cell>(number))); }
   void put(__int128_t number);
   void put(Position position) { put(position.row + 1); }
   void put(std::string_view text);
@@ -106,7 +106,7 @@ class StateReader {
   void get(std::uint64_t& field) { field = number(); }
   void get(std::uint32_t& field) { field = static_cast<std::uint32_t>(number()); }
   void get(bool& field) { field = number() != 0; }
-  void get(double& field) { field = std::bit_cast<double>(__builtin_bswap64(number())); }
+  void get(double& field) { field = std::bit_cast<double>(std::byteswap(number())); }
   void get(__int128_t& field);
   void get(Position position);
   void get(std::string& field) { field = text(); }

@@ -92,7 +92,10 @@ bool Predicate::passes(Value value) const {
 }
 
 void Predicate::mark(Column column, std::span<std::uint8_t> marks) const {
-  if (passes_everything()) return std::fill(marks.begin(), marks.end(), 1);
+  if (passes_everything()) {
+    std::ranges::fill(marks, 1);
+    return;
+  }
   if (is_text(column.type) || pattern_) {
     bool passed = false;
     for (std::size_t i = 0; i < marks.size(); ++i) {

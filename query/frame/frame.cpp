@@ -23,7 +23,7 @@ void Categories::add(std::string_view text) {
 }
 
 std::string valid_text(std::string_view text) {
-  if (std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; }))
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; }))
     return std::string(text);
   std::string valid;
   for_each_character(text, [&](const Character& character) {

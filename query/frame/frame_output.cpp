@@ -39,9 +39,9 @@ class FrameFormatter final : public Formatter {
     const std::vector<Shown>& shown = selection_.shows_all ? seen_ : selection_.items;
     drafts_.resize(shown.size());
     std::vector<std::size_t> order(shown.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::iota(order, 0);
     if (selection_.shows_all)
-      std::stable_partition(order.begin(), order.end(), [&](auto i) { return shown[i].is_path; });
+      std::ranges::stable_partition(order, [&](auto i) { return shown[i].is_path; });
 
     frame_.layouts.resize(frame_.rows * sizeof(std::uint32_t));
     frame_.columns.resize(shown.size());
@@ -248,14 +248,13 @@ class FrameFormatter final : public Formatter {
   /// A column without values still has the type that the inputs declare.
   void type_empty_columns(const std::vector<Shown>& shown) {
     const auto is_empty = [](const ColumnHead& column) { return column.type == Type::none; };
-    if (std::none_of(frame_.columns.begin(), frame_.columns.end(), is_empty)) return;
+    if (std::ranges::none_of(frame_.columns, is_empty)) return;
     const std::vector<const Attribute*> attributes = job_.catalog.edit().attributes();
     for (std::size_t index = 0; index < shown.size(); ++index) {
       ColumnHead& column = frame_.columns[index];
       if (!is_empty(column)) continue;
-      const auto found = std::find_if(attributes.begin(), attributes.end(), [&](const auto* each) {
-        return each->answers_to(shown[index].name);
-      });
+      const auto found = std::ranges::find_if(
+          attributes, [&](const auto* each) { return each->answers_to(shown[index].name); });
       if (found != attributes.end()) column.type = frame_type((*found)->type);
     }
   }
@@ -289,7 +288,7 @@ calql::Query for_frame(calql::Query query) {
     std::vector<std::string> implied = shown.needs.names;
     if (shown.needs.shows_path) implied.insert(implied.begin(), "path");
     std::erase_if(implied, [&](const std::string& name) {
-      return std::any_of(query.select.begin(), query.select.end(), [&](const auto& item) {
+      return std::ranges::any_of(query.select, [&](const auto& item) {
         return name == "path" ? is_path(item.term) : item.term.word.text == name;
       });
     });

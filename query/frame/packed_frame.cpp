@@ -68,7 +68,7 @@ FrameColumn PackedFrame::unpack(const PackedColumn& packed) const {
   FrameColumn column{static_cast<const ColumnHead&>(packed), {}, {}};
   if (column.type == Type::none) return column;
   const std::vector<PackedColumn::Source>& sources = packed.sources;
-  if (std::find(sources.begin(), sources.end(), PackedColumn::missing) != sources.end()) {
+  if (std::ranges::contains(sources, PackedColumn::missing)) {
     column.validity = make_bitmap(rows, [of = row_layouts().data(), in = sources.data()](auto row) {
       return in[of[row]] != PackedColumn::missing;
     });

@@ -17,7 +17,7 @@ constexpr double median_penalty = 1.37;
 /// The spread comes from winsorised values, as in Yuen's test, so that one disturbed run hides
 /// nothing.
 Summary::Summary(std::vector<double> values) : runs(values.size()) {
-  std::sort(values.begin(), values.end());
+  std::ranges::sort(values);
   median = std::midpoint(values[(runs - 1) / 2], values[runs / 2]);
   if (runs == 1) return;
   const std::size_t trimmed = runs / 5;

@@ -123,7 +123,7 @@ bool compare_runs(const calql::Query& query, std::vector<Input> baseline,
     // The verdict stands, however much of it was read.
   }
 
-  std::for_each(notes.begin(), notes.end(), gate.note);
+  std::ranges::for_each(notes, gate.note);
   return has_slower_region || has_slower_total;
 }
 

@@ -65,7 +65,7 @@ std::vector<MeasuredJob> JobFinder::jobs(std::span<const Run> runs) const {
       jobs.push_back({{index}});
     }
   }
-  std::sort(by_start.begin(), by_start.end());
+  std::ranges::sort(by_start);
 
   struct Series {
     std::vector<std::size_t> jobs;

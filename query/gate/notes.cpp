@@ -34,8 +34,7 @@ std::vector<std::string> differing_globals(const Side& before, const Side& after
         std::max(old_values.distinct.size(), new_values.distinct.size()) > 1 &&
         varies(old_values) && varies(new_values);
     if (is_incidental || name.starts_with("starttime") ||
-        std::equal(old_values.distinct.begin(), old_values.distinct.end(),
-                   new_values.distinct.begin(), new_values.distinct.end(), same))
+        std::ranges::equal(old_values.distinct, new_values.distinct, same))
       continue;
     notes.push_back(fill_in("the global {} differs: {} in the baseline, {} now", name,
                             list_values(old_values), list_values(new_values)));

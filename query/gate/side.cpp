@@ -72,8 +72,7 @@ class SideStage final : public Stage {
         sums_.push_back({segment.run, segment.first_row, path, sum});
       }
       const auto by_row = [](const Sum& a, const Sum& b) { return a.first_row < b.first_row; };
-      if (!std::is_sorted(sums_.begin(), sums_.end(), by_row))
-        std::sort(sums_.begin(), sums_.end(), by_row);
+      if (!std::ranges::is_sorted(sums_, by_row)) std::ranges::sort(sums_, by_row);
       turn.in_order(Gate::commit, [&] { stage_.add(batch, sums_); });
     }
 

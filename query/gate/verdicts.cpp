@@ -30,8 +30,8 @@ void blame_untested(std::vector<RegionChange>& rows, double allowed) {
     untested.push_back(&row);
     added += growth(row);
   }
-  std::stable_sort(untested.begin(), untested.end(),
-                   [](const auto* a, const auto* b) { return growth(*a) > growth(*b); });
+  std::ranges::stable_sort(untested,
+                           [](const auto* a, const auto* b) { return growth(*a) > growth(*b); });
   for (RegionChange* row : untested) {
     if (added <= allowed || growth(*row) <= 0) break;
     row->status = Finding::regression;
@@ -84,8 +84,7 @@ std::size_t judge_all(std::vector<RegionChange>& rows, const Summary& old_totals
     return std::abs(row.before.median) >= gate.ignore_below * old_total ||
            std::abs(row.after.median) >= gate.ignore_below * new_total;
   };
-  if (std::none_of(rows.begin(), rows.end(), is_shared))
-    throw Error("the two sides have no region in common");
+  if (std::ranges::none_of(rows, is_shared)) throw Error("the two sides have no region in common");
   const auto tested = static_cast<std::size_t>(
       std::count_if(rows.begin(), rows.end(),
                     [&](const RegionChange& row) { return is_shared(row) && matters(row); }));
@@ -101,7 +100,7 @@ std::size_t judge_all(std::vector<RegionChange>& rows, const Summary& old_totals
   }
   if (gate.fail_above && total_has_regressed(old_totals, new_totals, tested, gate))
     blame_untested(rows, *gate.fail_above * old_totals.median);
-  std::stable_sort(rows.begin(), rows.end(), [](const RegionChange& a, const RegionChange& b) {
+  std::ranges::stable_sort(rows, [](const RegionChange& a, const RegionChange& b) {
     const auto key = [](const RegionChange& row) {
       return std::pair(row.status, -std::abs(growth(row)));
     };

@@ -36,8 +36,8 @@ Metric::Metric(const FormatContext& context) {
   if (title == "sum#time") title = "time";
 
   const auto shown = [&](std::string_view text) {
-    const auto found = std::find_if(selection.items.begin(), selection.items.end(),
-                                    [&](const Shown& item) { return item.name.text() == text; });
+    const auto found = std::ranges::find_if(
+        selection.items, [&](const Shown& item) { return item.name.text() == text; });
     return found != selection.items.end() ? found->name : Name();
   };
   if (shown("old") && shown("new")) {
@@ -103,7 +103,7 @@ CallTree::CallTree(const FormatContext& context, const Result& result)
   if (has_baseline()) roll_up(&Frame::baseline_self, &Frame::baseline_total);
 }
 
-void CallTree::roll_up(double Frame::*self, double Frame::*total) {
+void CallTree::roll_up(double Frame::* self, double Frame::* total) {
   for (auto index = static_cast<std::uint32_t>(frames.size()); index-- > 0;) {
     Frame& frame = frames[index];
     // So far the total is the children's, which an inclusive value holds too, but for the root's.

@@ -67,7 +67,7 @@ class CallTree {
   std::vector<Frame> frames;
 
  private:
-  void roll_up(double Frame::*self, double Frame::*total);
+  void roll_up(double Frame::* self, double Frame::* total);
 
   Hierarchy hierarchy_;
 };

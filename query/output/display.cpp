@@ -29,7 +29,7 @@ std::string spell_out(std::string_view text, std::string_view kept) {
   if (is_plain(text)) return std::string(text);
   std::string result;
   for_each_character(text, [&](const Character& character) {
-    const bool is_kept = kept.find(character.bytes) != std::string_view::npos;
+    const bool is_kept = kept.contains(character.bytes);
     if (is_kept || (character.is_valid && !character.is_control())) {
       result += character.bytes;
       return;

@@ -35,7 +35,7 @@ class ExpandFormatter final : public LineFormatter {
     }
     std::vector<Field> fields = fields_of(shape, selection);
     const auto is_node = [](const Field& field) { return !field.is_immediate(); };
-    const auto nodes = std::find_if(fields.begin(), fields.end(), is_node);
+    const auto nodes = std::ranges::find_if(fields, is_node);
     std::sort(nodes, std::find_if_not(nodes, fields.end(), is_node),
               [](const Field& a, const Field& b) {
                 return a.ref != b.ref ? a.ref < b.ref : a.attribute->rank > b.attribute->rank;

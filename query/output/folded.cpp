@@ -35,7 +35,7 @@ class FoldedFormatter final : public Formatter {
   /// The format has no escape for its separator.
   static std::string frame_text(std::string_view name) {
     std::string text = printable(name);
-    std::replace(text.begin(), text.end(), ';', ':');
+    std::ranges::replace(text, ';', ':');
     return text;
   }
 

@@ -99,7 +99,7 @@ Align Grid::align(const GridColumn& column) const {
 void Grid::abridge_if_deep(const Shape& shape) {
   constexpr std::uint32_t deep = 128;
   const auto is_deep = [](const Node* ref) { return ref->depth > deep; };
-  if (std::none_of(shape.refs.begin(), shape.refs.end(), is_deep) ||
+  if (std::ranges::none_of(shape.refs, is_deep) ||
       (style_.max_width == 0 && style_.shows_all_levels))
     return;
   std::vector<Field>& fields = abridged_[&shape];

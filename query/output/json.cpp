@@ -64,7 +64,7 @@ class JsonFormatter final : public LineFormatter {
     });
     if (!path.levels.empty())
       members.push_back({path_item != nullptr ? path_item->title() : "path", std::move(path)});
-    std::reverse(fields.begin(), fields.end());
+    std::ranges::reverse(fields);
     for (const Shown& item : selection.items) {
       const Field* field = item.is_path ? nullptr : find_field(fields, item.name);
       if (field != nullptr && !is_in_path(*field)) members.push_back({item.title(), *field});
@@ -98,7 +98,7 @@ class JsonFormatter final : public LineFormatter {
       if (entry.second) keyed.push_back({is_bare, std::move(key), &field});
     }
     if (keyed.empty()) return;
-    std::sort(keyed.begin(), keyed.end(), [](const Keyed& a, const Keyed& b) {
+    std::ranges::sort(keyed, [](const Keyed& a, const Keyed& b) {
       return std::tie(a.is_bare, a.key) < std::tie(b.is_bare, b.key);
     });
 

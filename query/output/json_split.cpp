@@ -130,11 +130,11 @@ class JsonSplitFormatter final : public Formatter {
     Catalog::Editor editor = context_.job.catalog.edit();
     std::string unique(title);
     const auto is_taken = [&](const SplitColumn& column) { return column.title.text() == unique; };
-    while (std::any_of(columns_.begin(), columns_.end(), is_taken)) unique += "#2";
+    while (std::ranges::any_of(columns_, is_taken)) unique += "#2";
     const Name kind = editor.name(unique);
     const auto kind_of = [kind, attributes](const Attribute& attribute) {
       const auto is_it = [&](const Attribute* own) { return own->name == attribute.name; };
-      return std::any_of(attributes.begin(), attributes.end(), is_it) ? kind : Name();
+      return std::ranges::any_of(attributes, is_it) ? kind : Name();
     };
     columns_.push_back(
         {kind, std::move(attributes),
@@ -162,9 +162,8 @@ class JsonSplitFormatter final : public Formatter {
       }
     }
     // Hatchet takes the first column for this one.
-    std::stable_partition(columns_.begin(), columns_.end(), [](const SplitColumn& column) {
-      return column.title.text() == "Node order";
-    });
+    std::ranges::stable_partition(
+        columns_, [](const SplitColumn& column) { return column.title.text() == "Node order"; });
     if (!nested.empty())
       add_column(selection.path() != nullptr ? selection.path()->title() : "path", nested, false);
   }

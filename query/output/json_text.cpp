@@ -13,7 +13,7 @@ namespace caliq {
 void append_json_string(Buffer& out, std::string_view text) {
   const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
   const auto plain =
-      static_cast<std::size_t>(std::find_if_not(text.begin(), text.end(), is_plain) - text.begin());
+      static_cast<std::size_t>(std::ranges::find_if_not(text, is_plain) - text.begin());
   out.append('"');
   out.append(text.substr(0, plain));
   for_each_character(text.substr(plain), [&](const Character& character) {

@@ -77,8 +77,7 @@ class LineFormatter::LinePrinter final : public Printer {
     const auto is_repeated = [&](const Node* node) {
       return std::count(nodes.begin(), nodes.end(), node) > 1;
     };
-    if (open_lines_.size() == most_lines || std::any_of(nodes.begin(), nodes.end(), is_repeated))
-      return nullptr;
+    if (open_lines_.size() == most_lines || std::ranges::any_of(nodes, is_repeated)) return nullptr;
     if (!recent_texts_) recent_texts_ = std::make_unique<LineTemplate::RecentTexts>();
     OpenLine& made =
         open_lines_.emplace_back(OpenLine{{key.begin(), key.end()}, LineTemplate(nodes)});

@@ -23,10 +23,10 @@ void LineTemplate::add_field(const Field& field, const CellStyle& style) {
   }
   Gap& gap = cells_.emplace_back(Gap{text_.size(), Lookup::no_slot, Type::none, style});
   for (const Node* level : field.levels) {
-    const auto place = std::find(nodes_.begin(), nodes_.end(), level) - nodes_.begin();
+    const auto place = std::ranges::find(nodes_, level) - nodes_.begin();
     gap.levels.push_back(static_cast<std::uint8_t>(place));
   }
-  const auto [first, last] = std::minmax_element(gap.levels.begin(), gap.levels.end());
+  const auto [first, last] = std::ranges::minmax_element(gap.levels);
   if (*last < *first + nodes_[*first]->depth) gap.innermost = *first;
 }
 

@@ -27,9 +27,7 @@ std::optional<Terminal> Terminal::find() {
     terminal.columns = size.ws_col;
   for (const char* name : {"LANG", "LC_CTYPE", "LC_ALL"}) {
     const std::string_view locale = variable(name);
-    const auto mentions = [&](std::string_view text) {
-      return locale.find(text) != std::string_view::npos;
-    };
+    const auto mentions = [&](std::string_view text) { return locale.contains(text); };
     if (!locale.empty()) terminal.has_unicode = mentions("UTF") || mentions("utf");
   }
   return terminal;

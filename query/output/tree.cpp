@@ -37,8 +37,7 @@ bool adds_up(std::string_view name) {
   constexpr std::array starts{"sum#",           "inclusive#",    "scale#",         "iscale#",
                               "percent_total#", "time.duration", "avg#inclusive#", "avg#sum#"};
   return name == "time" || name == "count" ||
-         std::any_of(starts.begin(), starts.end(),
-                     [&](const char* start) { return name.starts_with(start); });
+         std::ranges::any_of(starts, [&](const char* start) { return name.starts_with(start); });
 }
 
 class TreeFormatter final : public Formatter {
@@ -98,8 +97,7 @@ class TreeFormatter final : public Formatter {
 
   [[nodiscard]] bool is_in_path(const Attribute& attribute) const {
     return (follows_nesting_ && attribute.is(property::nested)) ||
-           std::any_of(path_names_.begin(), path_names_.end(),
-                       [&](Name name) { return attribute.answers_to(name); });
+           std::ranges::any_of(path_names_, [&](Name name) { return attribute.answers_to(name); });
   }
 
   void choose_columns() {
@@ -116,10 +114,9 @@ class TreeFormatter final : public Formatter {
     }
     for (const Shown& item : selection.items) {
       if (item.is_path && !follows_nesting_) grid_.add_column({}, item.title());
-      const auto found =
-          std::find_if(attributes.begin(), attributes.end(), [&](const Attribute* attribute) {
-            return !item.is_path && attribute->answers_to(item.name);
-          });
+      const auto found = std::ranges::find_if(attributes, [&](const Attribute* attribute) {
+        return !item.is_path && attribute->answers_to(item.name);
+      });
       if (found == attributes.end()) continue;
       if (is_in_path(**found)) {
         grid_.add_column(context_.job.catalog.edit().name(""), "");  // Caliper leaves this gap
@@ -257,9 +254,8 @@ class TreeOrTable final : public Formatter {
 
   void prepare(const Result& result) override {
     const std::vector<const Attribute*> attributes = attributes_in(shapes_in(result.records));
-    const bool has_paths =
-        std::any_of(attributes.begin(), attributes.end(),
-                    [](const Attribute* attribute) { return attribute->is(property::nested); });
+    const bool has_paths = std::ranges::any_of(
+        attributes, [](const Attribute* attribute) { return attribute->is(property::nested); });
     chosen_ = (has_paths ? tree_format : table_format).make(context_);
     chosen_->prepare(result);
   }

@@ -100,8 +100,8 @@ void write_csv(Buffer& out, Value value, const CellStyle& /*style*/) {
   if (!is_text(value.type)) return write_number(out, value);
   const std::string text = IsTerminal ? printable(value.text()) : std::string(value.text());
   const std::size_t first = text.find_first_not_of(" \n");
-  const bool could_run = first != std::string::npos &&
-                         std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos;
+  const bool could_run =
+      first != std::string::npos && std::string_view("=+-@\t\r").contains(text[first]);
   const bool needs_quotes =
       text.empty() || could_run || text.find_first_of(",;\"\r\n\t") != std::string::npos;
   if (!needs_quotes) return out.append(text);
@@ -157,7 +157,7 @@ class JsonLinesFormatter final : public TypedFormatter {
 void write_markdown(Buffer& out, Value value, const CellStyle& /*style*/) {
   if (!is_text(value.type)) return write_number(out, value);
   for (const char c : printable(value.text())) {
-    if (std::string_view("\\`*_[]<>|&~$!@").find(c) != std::string_view::npos) out.append('\\');
+    if (std::string_view("\\`*_[]<>|&~$!@").contains(c)) out.append('\\');
     out.append(c);
   }
 }

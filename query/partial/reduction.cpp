@@ -1,5 +1,6 @@
 #include "query/partial/reduction.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <numeric>
 
@@ -78,7 +79,7 @@ Reduction::Reduction(Peers& peers, bool uses_tree)
     children_ = peers.children();
   } else if (peers.rank == 0) {
     children_.resize(peers.size - 1);
-    std::iota(children_.begin(), children_.end(), 1);
+    std::ranges::iota(children_, 1);
   }
 }
 

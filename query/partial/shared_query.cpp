@@ -101,7 +101,7 @@ void QueryLeader::run(const calql::Query& query, std::vector<Input> inputs, Outp
   // Other ranks have no observer, so it hears of every input here.
   ReadOptions read = options.read;
   if (const auto opened = std::exchange(read.observer.opened, {}))
-    std::for_each(inputs.begin(), inputs.end(), opened);
+    std::ranges::for_each(inputs, opened);
 
   // A bad file is left out whole, which only a rank that has all of it can do.
   const std::uint64_t smallest_cut = options.read.skips_bad_files ? InputPart().end : smallest_cut_;

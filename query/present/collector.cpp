@@ -67,10 +67,9 @@ void Collector::spill() {
 /// So that what LIMIT has dropped has no say in the columns and their widths.
 void Collector::keep_only(std::vector<std::uint32_t>& order) {
   std::vector<std::uint32_t> kept = order;
-  std::sort(kept.begin(), kept.end());
+  std::ranges::sort(kept);
   const auto new_position = [&](std::size_t old) {
-    return static_cast<std::uint32_t>(std::lower_bound(kept.begin(), kept.end(), old) -
-                                      kept.begin());
+    return static_cast<std::uint32_t>(std::ranges::lower_bound(kept, old) - kept.begin());
   };
   for (std::uint32_t& position : order) position = new_position(position);
   for (RunEnd& end : run_ends_) end.position = new_position(end.position);
@@ -94,9 +93,8 @@ void Collector::finish(Record globals) {
 
 /// Among sorted records a run ends, for now, wherever the next record is of another.
 void Collector::note_run(Portion& portion, std::uint64_t position) {
-  const RunEnd* run =
-      &*std::partition_point(run_ends_.begin(), run_ends_.end(),
-                             [&](const RunEnd& end) { return end.position <= position; });
+  const RunEnd* run = &*std::ranges::partition_point(
+      run_ends_, [&](const RunEnd& end) { return end.position <= position; });
   const RunEnd* before = std::exchange(current_run_, run);
   if (before != nullptr && before != run)
     portion.run_ends.push_back({portion.positions.size(), before->run});

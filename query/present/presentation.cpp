@@ -68,9 +68,8 @@ class Presentation final : public Stage {
     if (!has_run_ && common.globals.shape != nullptr && plan_.needs.whole_records) {
       const RunEnd end{0, common};
       run_indexed_tasks(1, 1, [&] {
-        return [&](std::size_t, Turn& turn) {
-          formatter_->printer()->print({{}, {&end, 1}}, turn);
-        };
+        return
+            [&](std::size_t, Turn& turn) { formatter_->printer()->print({{}, {&end, 1}}, turn); };
       });
     }
     formatter_->finish(common.globals);

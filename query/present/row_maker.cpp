@@ -33,8 +33,7 @@ RowMaker::RowMaker(Catalog& catalog, const PresentationPlan& plan)
 }
 
 bool RowMaker::is_named(const Attribute& attribute) const {
-  return std::any_of(plan_.named.begin(), plan_.named.end(),
-                     [&](Name name) { return attribute.answers_to(name); });
+  return std::ranges::any_of(plan_.named, [&](Name name) { return attribute.answers_to(name); });
 }
 
 const RowMaker::Layout& RowMaker::layout_for(const Shape& shape) {
@@ -94,17 +93,20 @@ void RowMaker::number_rows(const Batch& batch) {
   for (auto& values : sort_values) values.resize(count);
   positions_.resize(std::max<std::size_t>(positions_.size(), batch.row_count));
   const std::span positions(positions_.data(), batch.row_count);
-  if (count == batch.row_count) return std::iota(positions.begin(), positions.end(), 0U);
+  if (count == batch.row_count) {
+    std::ranges::iota(positions, 0U);
+    return;
+  }
 
   constexpr std::size_t sparse = 64;
   if (count * sparse < batch.row_count) {
     std::vector<std::uint32_t> rows = rows_in(batch);
-    std::sort(rows.begin(), rows.end());
+    std::ranges::sort(rows);
     for (std::uint32_t position = 0; position < count; ++position)
       positions[rows[position]] = position;
     return;
   }
-  std::fill(positions.begin(), positions.end(), 0);
+  std::ranges::fill(positions, 0);
   for (const Segment& segment : batch.segments) {
     for (std::uint32_t i = 0; i < segment.size; ++i) positions[segment.rows[i]] = 1;
   }

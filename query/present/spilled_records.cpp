@@ -91,10 +91,10 @@ bool SpilledRecords::next(Arena& arena, Record& record, std::uint64_t& position)
     for (Part& part : parts_) {
       if (advance(part)) heap_.push_back(&part);
     }
-    std::make_heap(heap_.begin(), heap_.end(), is_later);
+    std::ranges::make_heap(heap_, is_later);
   }
   if (heap_.empty()) return false;
-  std::pop_heap(heap_.begin(), heap_.end(), is_later);
+  std::ranges::pop_heap(heap_, is_later);
   Part& part = *heap_.back();
   const std::span<Cell> cells = arena.copy<Cell>(part.cells);
   for (std::size_t slot = 0; slot < cells.size(); ++slot) {
@@ -103,7 +103,11 @@ bool SpilledRecords::next(Arena& arena, Record& record, std::uint64_t& position)
   }
   record = {part.shape, cells.data()};
   position = part.position;
-  advance(part) ? std::push_heap(heap_.begin(), heap_.end(), is_later) : heap_.pop_back();
+  if (advance(part)) {
+    std::ranges::push_heap(heap_, is_later);
+  } else {
+    heap_.pop_back();
+  }
   return true;
 }
 

@@ -90,7 +90,7 @@ std::uint32_t ProfileColumns::with_text(std::optional<std::uint32_t> set, std::s
   std::vector<std::uint32_t> texts;
   if (set) {
     const std::vector<std::uint32_t>& known = profiles_.text_sets[*set];
-    if (std::find(known.begin(), known.end(), index) != known.end()) return *set;
+    if (std::ranges::contains(known, index)) return *set;
     texts = known;
   }
   texts.push_back(index);
@@ -134,10 +134,9 @@ void ProfileColumns::finish() {
     make_room(index, profiles_.run.size());
     const std::vector<Type>& types = growing_[index].types;
     Profiles::Column& column = profiles_.columns[index];
-    const bool has_text = std::find(types.begin(), types.end(), Type::string) != types.end();
-    const bool is_uniform =
-        !growing_[index].is_real && is_number(types.front()) &&
-        std::adjacent_find(types.begin(), types.end(), std::not_equal_to()) == types.end();
+    const bool has_text = std::ranges::contains(types, Type::string);
+    const bool is_uniform = !growing_[index].is_real && is_number(types.front()) &&
+                            std::ranges::adjacent_find(types, std::not_equal_to()) == types.end();
     column.type = has_text ? Type::string : is_uniform ? types.front() : Type::real;
     for (std::size_t row = 0; row < types.size(); ++row) {
       const Value value{types[row], column.cells[row]};

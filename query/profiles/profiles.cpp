@@ -58,7 +58,7 @@ class ProfileReader final : public Visit {
       return is_number(attribute.type) || attribute.type == Type::boolean;
     const std::vector<std::string>& names = options_.text_attributes;
     return attribute.name.text() == channel_name ||
-           std::find(names.begin(), names.end(), attribute.name.text()) != names.end();
+           std::ranges::contains(names, attribute.name.text());
   }
 
   Description describe(const Shape& shape) {
@@ -71,9 +71,8 @@ class ProfileReader final : public Visit {
       if (!is_wanted(attribute) || !source.value) return;
       if (attribute.name.text() == "mpi.rank" && is_integer(attribute.type))
         return void(description.rank = source);
-      const auto known = std::find_if(sources.begin(), sources.end(), [&](const Source& each) {
-        return each.attribute->name == attribute.name;
-      });
+      const auto known = std::ranges::find_if(
+          sources, [&](const Source& each) { return each.attribute->name == attribute.name; });
       if (known != sources.end()) return void(*known = source);
       sources.insert(attribute.name.text() == channel_name ? sources.begin() : sources.end(),
                      source);
@@ -86,8 +85,8 @@ class ProfileReader final : public Visit {
   }
 
   void add(Batch& batch) {
-    std::sort(batch.segments.begin(), batch.segments.end(),
-              [](const Segment& a, const Segment& b) { return a.first_row < b.first_row; });
+    std::ranges::sort(batch.segments,
+                      [](const Segment& a, const Segment& b) { return a.first_row < b.first_row; });
     auto segment = batch.segments.begin();
     for (std::uint32_t index = 0; index < batch.runs.size(); ++index) {
       for (; segment != batch.segments.end() && segment->run == index; ++segment) add(*segment);

@@ -25,7 +25,7 @@ std::optional<Activity> activity_in(const std::vector<Field>& fields) {
   const std::string kernel = text("rocm.kernel.name").value_or("");
   if (const auto activity = text("rocm.activity")) {
     if (*activity == "KERNEL_DISPATCH_COMPLETE") return Activity{kernel, kernel_kind};
-    const bool copies = text("rocm.api").value_or("").find("hipMemcpy") != std::string::npos;
+    const bool copies = text("rocm.api").value_or("").contains("hipMemcpy");
     return Activity{*activity, copies ? copy_kind : function_kind, copies};
   }
   if (!kernel.empty()) return Activity{kernel, kernel_kind};

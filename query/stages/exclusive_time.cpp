@@ -79,7 +79,7 @@ class TimeWorker final : public PassingWorker, Pruner {
 
   void change(Batch& batch, Turn& turn) override {
     const auto needs_run = [&](const Segment& segment) { return is_inclusive(*segment.shape); };
-    if (std::any_of(batch.segments.begin(), batch.segments.end(), needs_run)) split_by_run(batch);
+    if (std::ranges::any_of(batch.segments, needs_run)) split_by_run(batch);
     turn.in_order(Gate::carry, [&] { held_.exchange(batch, needs_run, released_); });
 
     inclusive_.clear();
@@ -146,8 +146,7 @@ std::string_view unit_of(const Attribute& attribute) {
       unit = item->value.text();
   }
   const std::string_view name = attribute.name.text();
-  const bool counts_nanoseconds =
-      name.ends_with(".ns") && name.find("scale#") == std::string_view::npos;
+  const bool counts_nanoseconds = name.ends_with(".ns") && !name.contains("scale#");
   return unit.empty() && counts_nanoseconds ? "nsec" : unit;
 }
 

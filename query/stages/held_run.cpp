@@ -41,8 +41,7 @@ void HeldRun::exchange(Batch& batch, const std::function<bool(const Segment&)>& 
   const auto is_in_open_run = [&](const Segment& segment) {
     return needs_run(segment) && !batch.runs[segment.run].ends;
   };
-  if (std::any_of(batch.segments.begin(), batch.segments.end(), is_in_open_run))
-    hold_last_run(batch);
+  if (std::ranges::any_of(batch.segments, is_in_open_run)) hold_last_run(batch);
 }
 
 void HeldRun::hold_last_run(Batch& batch) {

@@ -23,8 +23,7 @@ class NarrowWorker final : public PassingWorker {
 
   [[nodiscard]] bool keeps(const Attribute& attribute) const {
     const auto is_among = [&](const std::vector<Name>& names) {
-      return std::any_of(names.begin(), names.end(),
-                         [&](Name name) { return attribute.answers_to(name); });
+      return std::ranges::any_of(names, [&](Name name) { return attribute.answers_to(name); });
     };
     if (attribute.alias != attribute.name &&
         std::count(plan_.aliases.begin(), plan_.aliases.end(), attribute.alias) > 0)

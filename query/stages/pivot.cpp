@@ -92,9 +92,7 @@ class Pivot final : public Visit {
       for (std::size_t index = 0; index < columns.size(); ++index) {
         std::string title = key ? to_string(key) : "(none)";
         if (columns.size() > 1) title.append("_").append(plan_.values[index].title());
-        while (std::find(shown.named.begin(), shown.named.end(), editor.name(title)) !=
-               shown.named.end())
-          title += "#2";
+        while (std::ranges::contains(shown.named, editor.name(title))) title += "#2";
         const Name name = editor.name(title);
         editor.rank_last(name);
         shown.selection.items.push_back({name});

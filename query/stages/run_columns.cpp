@@ -79,9 +79,7 @@ class JoinGlobals final : public Visit {
   /// Gives those that are not selected already.
   std::vector<Name> show(std::vector<Name> names) {
     PresentationPlan& shown = *columns_.presentation;
-    std::erase_if(names, [&](Name name) {
-      return std::find(shown.named.begin(), shown.named.end(), name) != shown.named.end();
-    });
+    std::erase_if(names, [&](Name name) { return std::ranges::contains(shown.named, name); });
     auto place =
         shown.selection.items.begin() +
         static_cast<std::ptrdiff_t>(std::min(columns_.position, shown.selection.items.size()));
@@ -99,8 +97,8 @@ class JoinGlobals final : public Visit {
     cells_.assign(record.cells, record.cells + own);
     run.globals.for_each_entry([&](const Attribute& global, Value value) {
       const auto has_name = [&](const Attribute* other) { return other->name == global.name; };
-      if (!value || std::find(names.begin(), names.end(), global.name) == names.end() ||
-          std::any_of(attributes_.begin(), attributes_.end(), has_name))
+      if (!value || !std::ranges::contains(names, global.name) ||
+          std::ranges::any_of(attributes_, has_name))
         return;
       const Attribute*& column = as_columns_[global.node->id];
       if (column == nullptr)

@@ -39,10 +39,9 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows) {
 
 std::string for_shell(const std::string& word) {
   const auto is_plain = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-           std::string_view("./_-").find(c) != std::string_view::npos;
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view("./_-").contains(c);
   };
-  if (std::all_of(word.begin(), word.end(), is_plain)) return word;
+  if (std::ranges::all_of(word, is_plain)) return word;
   std::string quoted = "'";
   for (const char c : printable(word))
     quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
@@ -157,8 +156,8 @@ class Description {
       return static_cast<bool>(column);
     };
     note_distinct(rank_, ranks_);
-    std::ignore = std::any_of(thread_lookups_.begin(), thread_lookups_.end(),
-                              [&](Lookup& lookup) { return note_distinct(lookup, threads_); });
+    std::ignore = std::ranges::any_of(
+        thread_lookups_, [&](Lookup& lookup) { return note_distinct(lookup, threads_); });
     if (std::exchange(seen_columns_[shape.columns_id], 1) == 0) note_time(shape);
     for (std::size_t slot = 0; slot < shape.columns.size(); ++slot) {
       const Attribute& attribute = *shape.columns[slot];
@@ -187,7 +186,7 @@ class Description {
   Content content_of(const Shape& shape) {
     const auto of = [](const Attribute& attribute) {
       const std::string_view name = attribute.name.text();
-      const bool is_event = name.starts_with("event.") && name.find('#') != std::string_view::npos;
+      const bool is_event = name.starts_with("event.") && name.contains('#');
       return is_event                         ? Content::events
              : attribute.is(property::nested) ? Content::regions
                                               : Content::records;

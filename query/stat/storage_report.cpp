@@ -28,8 +28,8 @@ std::string StorageReport::text() const {
     total.values += use.values;
     total.bytes += use.bytes;
   }
-  std::stable_sort(rows.begin(), rows.end(),
-                   [](const Storage& a, const Storage& b) { return a.bytes > b.bytes; });
+  std::ranges::stable_sort(rows,
+                           [](const Storage& a, const Storage& b) { return a.bytes > b.bytes; });
   rows.push_back(total);
 
   std::string text = fill_in(

@@ -15,7 +15,7 @@ void put_setting(Settings& settings, const char* key, const char* value) {
   settings.values[std::string(required(key, "a key"))] = required(value, "a value");
 }
 
-void put_default(Settings Defaults::*which, const char* key, const char* value) {
+void put_default(Settings Defaults::* which, const char* key, const char* value) {
   guarded([&] {
     const std::string name(required(key, "a key"));
     // These two kinds have no effect at any time.

@@ -1,5 +1,6 @@
 #include <caliper/wrapConfigManager.h>
 
+#include <algorithm>
 #include <caliq/error.hpp>
 #include <cstdlib>
 
@@ -43,8 +44,7 @@ void configure(cali_ConfigManager* self, const std::function<void(Manager&)>& ch
 }
 
 void for_each_channel(cali_ConfigManager* self, void (*action)(cali_id_t)) {
-  if (const Manager* manager = manager_of(self))
-    std::for_each(manager->channels.begin(), manager->channels.end(), action);
+  if (const Manager* manager = manager_of(self)) std::ranges::for_each(manager->channels, action);
 }
 
 std::string text_of(const char* text) {

@@ -41,9 +41,8 @@ Patterns::Patterns(const std::string& list) {
 bool Patterns::match(std::string_view name) const {
   const auto starts = [&](const std::string& prefix) { return name.starts_with(prefix); };
   const auto fits = [&](const Pattern& expression) { return expression(name); };
-  return std::find(names_.begin(), names_.end(), name) != names_.end() ||
-         std::any_of(prefixes_.begin(), prefixes_.end(), starts) ||
-         std::any_of(expressions_.begin(), expressions_.end(), fits);
+  return std::ranges::contains(names_, name) || std::ranges::any_of(prefixes_, starts) ||
+         std::ranges::any_of(expressions_, fits);
 }
 
 [[gnu::noinline]] bool Verdicts::accepts(const Key& key, Value value) const {
@@ -51,8 +50,7 @@ bool Patterns::match(std::string_view name) const {
   if (is_shut_ || !filter_.follows_annotations || !key.makes_events() ||
       key.level() < filter_.level)
     return false;
-  if (!triggers.empty() && std::find(triggers.begin(), triggers.end(), key.name) == triggers.end())
-    return false;
+  if (!triggers.empty() && !std::ranges::contains(triggers, key.name)) return false;
   if (!is_text(value.type)) return filter_.included.empty();
   if (key.name == mpi_function_name && world.library != nullptr &&
       !filter_.mpi_calls.has(value.text()))

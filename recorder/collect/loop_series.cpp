@@ -2,6 +2,8 @@
 
 #include <caliper/cali_annotations.h>
 
+#include <algorithm>
+
 #include "query/exec/state_stream.hpp"
 #include "recorder/collect/cursor.hpp"
 #include "recorder/collect/profile_rows.hpp"
@@ -56,8 +58,7 @@ class LoopSeries::ThreadLoops final : public Cursor {
   [[nodiscard]] bool is_target(const Path& path) const {
     const std::vector<std::string>& targets = series_.sampling_.targets;
     return path.key_id == CALIQ_LOOP && !verdicts_.is_shut() &&
-           (targets.empty() ||
-            std::find(targets.begin(), targets.end(), path.name) != targets.end());
+           (targets.empty() || std::ranges::contains(targets, path.name));
   }
 
   /// Not of a loop inside it.

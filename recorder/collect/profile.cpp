@@ -2,6 +2,7 @@
 
 #include <caliper/cali_annotations.h>
 
+#include <algorithm>
 #include <map>
 
 #include "recorder/collect/cursor.hpp"
@@ -16,7 +17,7 @@ constexpr std::string_view thread_id_name = "cali.thread_id";
 bool mentions(std::string_view text, std::string_view name) {
   constexpr std::string_view borders = " \t\n,()=<>!\":%]";
   const auto is_border = [&](std::size_t at) {
-    return at >= text.size() || borders.find(text[at]) != std::string_view::npos;
+    return at >= text.size() || borders.contains(text[at]);
   };
   for (std::size_t at = text.find(name); at != std::string_view::npos;
        at = text.find(name, at + 1)) {
@@ -229,8 +230,8 @@ Profile::Profile(const Filter& filter, std::uint64_t snapshot, std::string queri
       queries_(std::move(queries)),
       keeps_all_(keeps != Keeps::mentioned),
       splits_by_event_(keeps == Keeps::context_and_events ||
-                       std::any_of(event_ops.begin(), event_ops.end(), [&](Op op) {
-                         return queries_.find(event_name(op, "")) != std::string::npos;
+                       std::ranges::any_of(event_ops, [&](Op op) {
+                         return queries_.contains(event_name(op, ""));
                        })) {}
 
 std::unique_ptr<Track> Profile::make_track(const TrackOwner& owner) {
@@ -243,8 +244,7 @@ Contexts::Role Profile::role_of(const Key& key) const {
   // Every row gets the rank, those from before MPI_Init too.
   if (key.name == mpi_rank_name && world.phase != World::Phase::absent) return Role::unused;
   const auto is_mentioned = [&](Op op) { return mentions(queries_, event_name(op, key.name)); };
-  return mentions(queries_, key.name) ||
-                 std::any_of(event_ops.begin(), event_ops.end(), is_mentioned) ||
+  return mentions(queries_, key.name) || std::ranges::any_of(event_ops, is_mentioned) ||
                  (keeps_all_ && !key.is(property::as_value))
              ? Role::node
              : Role::unused;

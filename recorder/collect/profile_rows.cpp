@@ -64,11 +64,11 @@ std::vector<std::pair<Trigger, Row>> split_by_trigger(const Row& whole) {
     part.stretches = triggered.stretches;
     part.first_seen = triggered.first_seen;
   }
-  std::stable_sort(parts.begin(), parts.end(), [](const auto& a, const auto& b) {
+  std::ranges::stable_sort(parts, [](const auto& a, const auto& b) {
     return a.second.first_seen < b.second.first_seen;
   });
   const auto is_end = [](const auto& part) { return part.first.op == Op::end; };
-  const auto end = std::find_if(parts.begin(), parts.end(), is_end);
+  const auto end = std::ranges::find_if(parts, is_end);
   Row& main = (end != parts.end() ? *end : parts.back()).second;
   const Spread<Nanoseconds> own = std::exchange(main, whole).stretches;
   main.stretches = own;
@@ -76,9 +76,7 @@ std::vector<std::pair<Trigger, Row>> split_by_trigger(const Row& whole) {
 }
 
 void put_row(RecordBuilder& record, const Row& row, std::string_view queries) {
-  const auto is_wanted = [&](std::string_view name) {
-    return queries.find(name) != std::string_view::npos;
-  };
+  const auto is_wanted = [&](std::string_view name) { return queries.contains(name); };
   record.put("count", Value::of(row.stretches.count));
   row.stretches.count > 0 ? put_spread(record, "time.duration.ns", row.stretches)
                           : record.put("sum#time.duration.ns", Value::of(Nanoseconds{0}));
@@ -157,7 +155,7 @@ Table to_table(const Rows& rows, std::string_view queries) {
     const Node* path = entry->first.first;
     return std::pair(entry->second.first_seen, path != nullptr ? path->depth : 0);
   };
-  std::sort(order.begin(), order.end(), [&](auto* a, auto* b) { return rank(a) < rank(b); });
+  std::ranges::sort(order, [&](auto* a, auto* b) { return rank(a) < rank(b); });
 
   Table table;
   RecordBuilder record(table);

@@ -5,7 +5,6 @@
 #include <cstdlib>
 
 #include "calql/diagnostics.hpp"
-#include "format/support/lists.hpp"
 #include "format/value.hpp"
 #include "recorder/config/built_in.hpp"
 
@@ -13,14 +12,14 @@ namespace caliq::recorder {
 namespace {
 
 const Spec* find_option(const std::vector<const Spec*>& options, const std::string& name) {
-  const auto found = std::find_if(options.begin(), options.end(),
-                                  [&](const Spec* option) { return option->name == name; });
+  const auto found =
+      std::ranges::find_if(options, [&](const Spec* option) { return option->name == name; });
   return found != options.end() ? *found : nullptr;
 }
 
 bool is_lacking(const std::string& name) {
   const std::vector<std::string> names = split(lacking_names, " ");
-  return std::any_of(names.begin(), names.end(), [&](const std::string& known) {
+  return std::ranges::any_of(names, [&](const std::string& known) {
     return known.ends_with('.') ? name.starts_with(known) : name == known;
   });
 }
@@ -57,7 +56,7 @@ std::string filled(std::string text, const std::string& value) {
 void choose(Pairs& choices, const Pairs& more) {
   for (const auto& choice : more) {
     const auto is_same = [&](const auto& known) { return known.first == choice.first; };
-    if (std::none_of(choices.begin(), choices.end(), is_same)) choices.push_back(choice);
+    if (std::ranges::none_of(choices, is_same)) choices.push_back(choice);
   }
 }
 
@@ -105,7 +104,7 @@ void Cookbook::set_default(const std::string& recipe, const std::string& option,
 
 const Spec* Cookbook::find_recipe(const std::string& name) const {
   for (const Spec& recipe : specs_.recipes) {
-    if (recipe.name == name || contains(recipe.aliases, name)) return &recipe;
+    if (recipe.name == name || std::ranges::contains(recipe.aliases, name)) return &recipe;
   }
   return nullptr;
 }
@@ -116,9 +115,10 @@ std::vector<const Spec*> Cookbook::options_of(const Spec& recipe) const {
   for (const Spec& option : specs_.options) {
     // Caliper has fewer categories, which recipes from its users name.
     const std::string wider = option.category == "meter" || option.category == "report" ? "metric"
-                              : option.category == "mpi"                                ? "region"
+                              : option.category == "mpi" ? "region"
                                                          : option.category;
-    if (contains(recipe.categories, option.category) || contains(recipe.categories, wider))
+    if (std::ranges::contains(recipe.categories, option.category) ||
+        std::ranges::contains(recipe.categories, wider))
       options.push_back(&option);
   }
   return options;
@@ -147,7 +147,7 @@ void Cookbook::read_metadata(const Item& item, Pairs& globals) {
     }
   }
   for (const auto& pair : from_file) {
-    if (keys.empty() || contains(keys, pair.first)) globals.push_back(pair);
+    if (keys.empty() || std::ranges::contains(keys, pair.first)) globals.push_back(pair);
   }
 }
 
@@ -243,7 +243,7 @@ Pairs Cookbook::summaries() const {
     list.emplace_back(recipe.name, recipe.description);
     for (const std::string& alias : recipe.aliases) list.emplace_back(alias, recipe.description);
   }
-  std::sort(list.begin(), list.end());
+  std::ranges::sort(list);
   return list;
 }
 

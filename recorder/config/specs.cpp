@@ -36,9 +36,9 @@ std::string text_of(const json::value& value) {
   return value.is_string() ? std::string(value.get_string()) : json::serialize(value);
 }
 
-const json::object& object_of(const json::value& value, const std::string& what) {
+const json::object& object_of(const json::value& value, std::string_view what) {
   if (!value.is_object())
-    throw Error(what + " must be a JSON object, and is " + json::serialize(value));
+    throw Error(std::string(what) + " must be a JSON object, and is " + json::serialize(value));
   return value.get_object();
 }
 

@@ -9,7 +9,7 @@ namespace caliq::recorder {
 
 void EventLog::append(std::span<const Event> events) {
   const std::uint32_t size = size_.load(std::memory_order_relaxed);
-  std::copy(events.begin(), events.end(), &events_[size]);
+  std::ranges::copy(events, &events_[size]);
   size_.store(size + static_cast<std::uint32_t>(events.size()), std::memory_order_release);
 }
 

@@ -22,7 +22,7 @@ struct Said {
   void say_if_new(const std::string& message, std::string_view last_words) {
     const std::uint64_t hash = hash_bytes(message);
     const std::lock_guard lock(said_mutex);
-    if (count == hashes.size() || std::ranges::find(hashes, hash) != hashes.end()) return;
+    if (count == hashes.size() || std::ranges::contains(hashes, hash)) return;
     hashes[count++] = hash;
     say(message);
     if (count == hashes.size()) say(last_words);

@@ -30,9 +30,7 @@ struct NameHead {
   }
 
   /// If not, the name may go on after it.
-  [[nodiscard]] bool is_whole() const {
-    return words[1] >> 56 == 0;
-  }
+  [[nodiscard]] bool is_whole() const { return words[1] >> 56 == 0; }
 
   bool operator==(const NameHead& other) const {
     return ((words[0] ^ other.words[0]) | (words[1] ^ other.words[1])) == 0;

@@ -67,21 +67,20 @@ void map_program_image() {
   Walk walk{{address_of("malloc"), address_of("gnu_get_libc_version")}, getauxval(AT_BASE)};
   dl_iterate_phdr(visit_object, &walk);
   const std::span<Range> ranges = constants.all();
-  std::sort(ranges.begin(), ranges.end(), [](Range a, Range b) { return a.begin < b.begin; });
+  std::ranges::sort(ranges, [](Range a, Range b) { return a.begin < b.begin; });
 }
 
 bool is_literal(const char* text) {
   const auto address = reinterpret_cast<std::uintptr_t>(text);
   const std::span<Range> ranges = constants.all();
-  const auto found = std::partition_point(ranges.begin(), ranges.end(),
-                                          [&](Range range) { return range.end <= address; });
+  const auto found =
+      std::ranges::partition_point(ranges, [&](Range range) { return range.end <= address; });
   return found != ranges.end() && found->contains(address);
 }
 
 bool is_system_code(std::uintptr_t address) {
   const std::span<Range> ranges = system_code.all();
-  return std::any_of(ranges.begin(), ranges.end(),
-                     [&](Range range) { return range.contains(address); });
+  return std::ranges::any_of(ranges, [&](Range range) { return range.contains(address); });
 }
 
 }  // namespace caliq::recorder

@@ -25,7 +25,7 @@ std::string command_line() {
   text.resize(std::max<ssize_t>(read(file, text.data(), text.size()), 0));
   if (file >= 0) close(file);
   if (text.ends_with('\0')) text.pop_back();
-  std::replace(text.begin(), text.end(), '\0', ' ');
+  std::ranges::replace(text, '\0', ' ');
   return text;
 }
 
@@ -156,7 +156,7 @@ Record Registry::globals(std::span<const Global> more) {
   for (const Global& global : globals_) {
     if (!replaced.contains(global.first)) add(global);
   }
-  std::for_each(more.begin(), more.end(), add);
+  std::ranges::for_each(more, add);
   return {&editor.shape({&chain, 1}, {}), nullptr};
 }
 

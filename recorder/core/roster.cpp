@@ -3,6 +3,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "recorder/core/guest.hpp"
 
 namespace caliq::recorder {
@@ -104,8 +106,7 @@ std::size_t Roster::remove(Collector& collector) {
 
 void Roster::share(const Key& key, Value value) {
   const std::lock_guard lock(mutex_);
-  if (std::find(shared_keys_.begin(), shared_keys_.end(), &key) == shared_keys_.end())
-    shared_keys_.push_back(&key);
+  if (!std::ranges::contains(shared_keys_, &key)) shared_keys_.push_back(&key);
   shared_.apply(Op::share, key, value, 0);
   announce();
 }

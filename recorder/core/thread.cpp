@@ -1,5 +1,6 @@
 #include "recorder/core/thread.hpp"
 
+#include <algorithm>
 #include <caliq/error.hpp>
 #include <cstring>
 
@@ -111,7 +112,7 @@ void Thread::synchronise() {
 void Thread::adopt(std::span<Collector* const> collectors, const HeldValues& process_wide) {
   epoch_ = roster().epoch();
   const std::lock_guard lock(log.mutex);
-  const bool has_new = std::any_of(collectors.begin(), collectors.end(), [&](Collector* collector) {
+  const bool has_new = std::ranges::any_of(collectors, [&](Collector* collector) {
     const EventLog::Attachment* attachment = log.find(*collector);
     return attachment == nullptr || !attachment->is_live;
   });
@@ -196,7 +197,7 @@ void Thread::repair(const Key& key, const char* name, const char* where) {
   while (open->depth > 0 && !is_it(open)) open = open->parent;
 
   // One mistake gets one message: a region that a repair has closed may still be ended.
-  const auto late = std::find_if(closed_early_.begin(), closed_early_.end(), [&](const Path* path) {
+  const auto late = std::ranges::find_if(closed_early_, [&](const Path* path) {
     return is_it(path) && (open->depth == 0 || path->depth > open->depth);
   });
   if (late != closed_early_.end()) return void(closed_early_.erase(late));

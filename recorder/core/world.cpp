@@ -43,7 +43,7 @@ bool is_one_of_several() {
 
 bool MpiCalls::has(std::string_view name) const {
   const auto is_in = [&](const std::vector<std::string>& names) {
-    return std::find(names.begin(), names.end(), name) != names.end();
+    return std::ranges::contains(names, name);
   };
   return is_any && (included.empty() || is_in(included)) && !is_in(excluded);
 }

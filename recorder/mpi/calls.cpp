@@ -74,10 +74,10 @@ Redirection to_wrapper(std::size_t index) {
 
 /// `call_count` if there is none.
 std::size_t index_of(std::string_view name) {
-  const auto* found = std::lower_bound(call_names.begin(), call_names.end(), name);
+  const auto* found = std::ranges::lower_bound(call_names, name);
   return found != call_names.end() && *found == name ? found - call_names.begin() : call_count;
 }
-static_assert(std::is_sorted(call_names.begin(), call_names.end(), std::less<std::string_view>()));
+static_assert(std::ranges::is_sorted(call_names, std::less<std::string_view>()));
 
 enum class Interception : std::uint8_t {
   none,

@@ -64,7 +64,7 @@ bool is_stdout(const std::string& name) {
 
 /// Locks do not keep the ranks of different nodes apart on every file system.
 std::string apart_by_rank(const std::string& pattern) {
-  const auto has = [&](const char* part) { return pattern.find(part) != std::string::npos; };
+  const auto has = [&](const char* part) { return pattern.contains(part); };
   if (world.size == 1 || is_device(pattern) || has("%mpi.rank%") || has("%pid%")) return pattern;
   std::string apart = before_suffix(pattern, ".%mpi.rank%");
   say_for_all_ranks("each rank writes a file of its own: " + apart);
@@ -130,6 +130,7 @@ Destination::Destination(const std::string& pattern, Options options)
 
 Destination::Destination() : options_{{}, true} {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only for lack of memory
 Destination::~Destination() {
   if (file_ && !is_name_complete_)
     say_once("%" + expand(pattern_).missing +

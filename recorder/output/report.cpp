@@ -72,8 +72,8 @@ Report::Report(const std::string& channel, const Settings& settings,
     if (name.starts_with(option_prefix) && value == "true")
       add_to_list(enabled_options_, name.substr(option_prefix.size()));
   }
-  has_spot_series_ =
-      layout_ == Layout::spot && contains(split(enabled_options_, ","), std::string("timeseries"));
+  has_spot_series_ = layout_ == Layout::spot &&
+                     std::ranges::contains(split(enabled_options_, ","), std::string("timeseries"));
   destination_ = std::make_unique<Destination>(
       path, Destination::Options{settings.flag("CALI_REPORT_APPEND"), false, merges_});
   const std::string rank = ".rank%mpi.rank%";
@@ -217,8 +217,8 @@ void Report::print_loops(const Measurements& measurements, Output& output, Peers
   for (const Node* name : names) {
     Table loop;
     loop.globals = all.globals;
-    std::copy_if(all.records.begin(), all.records.end(), std::back_inserter(loop.records),
-                 [&](const Record& record) { return record.shape->refs.front() == name; });
+    std::ranges::copy_if(all.records, std::back_inserter(loop.records),
+                         [&](const Record& record) { return record.shape->refs.front() == name; });
     output.write("\nIteration summary (" + to_string(name->value) + "):\n-----------------\n\n");
     print(job_, formatted(series.cross.empty() ? series.local : series.cross), loop, output);
   }

@@ -1,6 +1,7 @@
 #include "recorder/output/spot.hpp"
 
-#include "format/support/lists.hpp"
+#include <algorithm>
+
 #include "recorder/config/syntax.hpp"
 #include "recorder/core/registry.hpp"
 
@@ -20,7 +21,7 @@ std::string add_spot_channel(Table& whole, const Table& part, std::string_view c
     whole.add(editor.shape_like(shape, refs), {record.cells, shape.columns.size()});
     for (const Attribute* column : shape.columns) {
       if (!column->is(property::aggregatable) && !column->alias) continue;
-      if (column->is(property::hidden) || contains(metrics, column->name)) continue;
+      if (column->is(property::hidden) || std::ranges::contains(metrics, column->name)) continue;
       metrics.push_back(column->name);
       add_to_list(names, column->name.text());
     }

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 #include <caliq/format.hpp>
 #include <filesystem>
@@ -42,7 +43,7 @@ TEST_P(Library, ReadsWhatItWrote) {
       return std::tie(a.name, a.value, a.properties, a.type, a.alias, a.unit) ==
              std::tie(b.name, b.value, b.properties, b.type, b.alias, b.unit);
     };
-    EXPECT_TRUE(std::equal(entries.begin(), entries.end(), record.begin(), record.end(), same));
+    EXPECT_TRUE(std::ranges::equal(entries, record, same));
   };
   read_file(path, {check, [&](std::string_view file, std::span<const Entry> globals) {
                      EXPECT_EQ(file, path);

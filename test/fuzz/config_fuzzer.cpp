@@ -41,7 +41,7 @@ void check(const std::string& text, const std::string& json) {
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const std::string_view bytes(data, size);
   // A configuration can name files to read; these find only the sandbox's.
-  if (bytes.find('/') != std::string_view::npos) return -1;
+  if (bytes.contains('/')) return -1;
   static const caliq::test::Sandbox sandbox;
   const std::filesystem::path start = std::filesystem::current_path();
   std::filesystem::current_path(sandbox.path());

@@ -31,7 +31,7 @@ std::string clusters_of(const std::string& text, std::size_t chunk_bytes, bool m
   request.may_guess = may_guess;
   request.inherited.push_back(catalog.edit().name("cluster"));
   const auto has_cluster = [](const std::vector<Entry>& entries) {
-    return std::any_of(entries.begin(), entries.end(), [](const Entry& entry) {
+    return std::ranges::any_of(entries, [](const Entry& entry) {
       return entry.attribute.name == "cluster" || entry.attribute.alias == "cluster";
     });
   };
@@ -40,8 +40,7 @@ std::string clusters_of(const std::string& text, std::size_t chunk_bytes, bool m
       open_text_reader({"in", open_bytes(memory_input("in", text)), catalog, request}, chunk_bytes),
       catalog, request,
       [&](const PlainRecord& record, const PlainRecord& inherited) {
-        if (!has_cluster(record.values) &&
-            std::none_of(record.refs.begin(), record.refs.end(), has_cluster))
+        if (!has_cluster(record.values) && std::ranges::none_of(record.refs, has_cluster))
           clusters += describe(inherited);
       },
       [](const PlainRecord&) {});
@@ -61,7 +60,7 @@ const std::string& unnamed_nodes() {
 
 void check(const std::string& text) {
   // Those go on to the compact reader, which has a fuzzer of its own.
-  if (compact::looks_compact(text) || text.find(compact::magic) != std::string::npos) return;
+  if (compact::looks_compact(text) || text.contains(compact::magic)) return;
   const std::string content = content_of(text, text_chunk_bytes);
   const std::size_t small = 16 + text.size() % 200;
   require_same(content_of(text, small), content, "in small chunks");

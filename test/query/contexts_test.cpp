@@ -112,7 +112,7 @@ TEST(Contexts, PathsCompareAsTheirText) {
     std::vector<std::string> paths = add_paths(random, data[0], 1);
     const std::string bound = paths[0];
     std::erase_if(paths, [&](const std::string& path) { return path > bound; });
-    std::sort(paths.begin(), paths.end());
+    std::ranges::sort(paths);
     std::string expected;
     for (const std::string& path : paths) expected += path + '\n';
     const std::string query = "where path<=\"" + bound + "\" order by path format format(%path%)";

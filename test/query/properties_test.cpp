@@ -12,8 +12,8 @@ namespace caliq::test {
 namespace {
 
 const Entry* find_value(const PlainRecord& record, std::string_view name) {
-  const auto found = std::find_if(record.values.begin(), record.values.end(),
-                                  [&](const Entry& entry) { return entry.attribute.name == name; });
+  const auto found = std::ranges::find_if(
+      record.values, [&](const Entry& entry) { return entry.attribute.name == name; });
   return found != record.values.end() ? &*found : nullptr;
 }
 

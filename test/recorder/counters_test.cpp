@@ -21,7 +21,7 @@ class SoftwareCounters : public Counters {
  protected:
   void SetUp() override {
     const Outcome probe = sandbox.run(counters + "CALI_CONFIG=spot annotate a");
-    if (probe.err.find("the kernel refuses") != std::string::npos) GTEST_SKIP() << probe.err;
+    if (probe.err.contains("the kernel refuses")) GTEST_SKIP() << probe.err;
     ASSERT_EQ(probe.err, "");
   }
 

@@ -21,7 +21,7 @@ Step file_of_values(const std::string& description, int line) {
   std::string name;
   std::string type;
   words >> name >> type;
-  const auto type_id = std::find(types.begin(), types.end(), type) - types.begin();
+  const auto type_id = std::ranges::find(types, type) - types.begin();
   std::string text = "__rec=node,id=20,attr=10,data=1,parent=" + std::to_string(type_id) +
                      "\n__rec=node,id=21,attr=8,data=x,parent=20\n";
   for (std::string value; words >> value;) text += "__rec=ctx,attr=21,data=" + value + "\n";

@@ -43,7 +43,7 @@ std::vector<Entry> plain(const Node* node) {
   std::vector<Entry> chain;
   for (; node != nullptr; node = node->parent)
     chain.push_back(plain(*node->attribute, node->value));
-  std::reverse(chain.begin(), chain.end());
+  std::ranges::reverse(chain);
   return chain;
 }
 

@@ -1,7 +1,11 @@
 #include "test/support/property.hpp"
 
 #include <gtest/gtest.h>
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"  // it uses what C++23 deprecates
 #include <rapidcheck.h>
+#pragma GCC diagnostic pop
 
 #include <algorithm>
 #include <cstdlib>
@@ -30,8 +34,7 @@ void check_property(const std::function<void(Random&)>& property, int cases) {
 void require_same(const std::string& actual, const std::string& expected,
                   const std::string& context) {
   if (actual == expected) return;
-  const auto difference =
-      std::mismatch(actual.begin(), actual.end(), expected.begin(), expected.end()).first;
+  const auto difference = std::ranges::mismatch(actual, expected).in1;
   const std::string same(actual.begin(), difference);
   const auto line_of = [begin = same.rfind('\n') + 1](const std::string& text) {
     return text.substr(begin, text.find('\n', begin) - begin);

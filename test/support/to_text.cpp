@@ -10,7 +10,7 @@ namespace {
 std::string escaped(const std::string& text) {
   std::string result;
   for (const char c : text) {
-    if (std::string_view("\\,=\n\r").find(c) != std::string_view::npos) result += '\\';
+    if (std::string_view("\\,=\n\r").contains(c)) result += '\\';
     result += c == '\n' ? 'n' : c;
   }
   return result;

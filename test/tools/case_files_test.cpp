@@ -27,7 +27,7 @@ std::vector<Variant> all_variants() {
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(CALIQ_TEST_SOURCES)) {
     if (entry.path().extension() == ".test") paths.push_back(entry.path());
   }
-  std::sort(paths.begin(), paths.end());
+  std::ranges::sort(paths);
   std::vector<Variant> variants;
   for (const fs::path& path : paths) {
     variants.push_back({path, ""});

@@ -67,7 +67,7 @@ std::string bash_completion(const CLI::App& app) {
     }
   }
   std::string function = '_' + app.get_name();
-  std::replace(function.begin(), function.end(), '-', '_');
+  std::ranges::replace(function, '-', '_');
   return fill_in(
       R"(# Bash completion for {0}. Where this offers nothing, file names are completed.
 {1}() {{

@@ -44,7 +44,7 @@ class HtmlFormatter final : public Formatter {
     runs_ = summarizer_.finish(globals);
     const auto has_values = [](const RunSummary& run) { return !run.sums.empty(); };
     metric_.learn_from(globals);
-    if (has_records_ && !metric_.baseline && std::none_of(runs_.begin(), runs_.end(), has_values))
+    if (has_records_ && !metric_.baseline && std::ranges::none_of(runs_, has_values))
       metric_.reject_as_absent();
     const std::string title =
         context_.arguments.has("title") ? context_.arguments.text("title") : "Performance report";

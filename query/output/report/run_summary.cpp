@@ -101,13 +101,13 @@ bool RunSummary::continues_in(const RunSummary& other) const {
       return global.first.starts_with("starttime.") || global.first == "mpi.rank" ||
              global.first == "hostname";
     });
-    std::sort(globals.begin(), globals.end());
+    std::ranges::sort(globals);
     return globals;
   };
   return !ranks.empty() && !other.ranks.empty() &&
          folder_of(run.file.text()) == folder_of(other.run.file.text()) &&
-         std::none_of(other.ranks.begin(), other.ranks.end(),
-                      [&](std::int64_t rank) { return ranks.contains(rank); }) &&
+         std::ranges::none_of(other.ranks,
+                              [&](std::int64_t rank) { return ranks.contains(rank); }) &&
          lasting_globals(run) == lasting_globals(other.run);
 }
 

@@ -39,7 +39,7 @@ bool is_counter(const Attribute& attribute) {
   return is_number(attribute.type) && !attribute.is(property::hidden | property::nested) &&
          name != "time" && name != "pid" &&
          std::count(thread_id_names.begin(), thread_id_names.end(), name) == 0 &&
-         std::none_of(others.begin(), others.end(), starts);
+         std::ranges::none_of(others, starts);
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ char* write_microseconds(char* out, std::int64_t nanoseconds) {
 }
 
 char* write_text(char* out, std::string_view text) {
-  return std::copy(text.begin(), text.end(), out);
+  return std::ranges::copy(text, out).out;
 }
 
 }  // namespace

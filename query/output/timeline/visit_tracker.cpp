@@ -78,8 +78,7 @@ void VisitTracker::join_fragments() {
   const auto key = [&](const Visit& visit) {
     return std::tuple(~paths_[visit.path].depth, visit.path, visit.start, visit.end);
   };
-  std::sort(fragments_.begin(), fragments_.end(),
-            [&](const Visit& a, const Visit& b) { return key(a) < key(b); });
+  std::ranges::sort(fragments_, [&](const Visit& a, const Visit& b) { return key(a) < key(b); });
   const Visit* last = nullptr;
   for (const Visit& visit : fragments_) {
     if (last != nullptr && last->path == visit.path && last->may_end_later &&
@@ -96,7 +95,7 @@ std::vector<VisitTracker::Mark> VisitTracker::finish() {
   end_stretch();
   join_fragments();
   std::vector<Mark> marks = std::exchange(unpaired_, {});
-  std::sort(marks.begin(), marks.end(), [](const Mark& a, const Mark& b) {
+  std::ranges::sort(marks, [](const Mark& a, const Mark& b) {
     return std::tuple(a.time, !a.begins, a.name, a.attribute) <
            std::tuple(b.time, !b.begins, b.name, b.attribute);
   });

@@ -89,9 +89,7 @@ class Annotation {
   }
 #endif
 
-  Annotation& begin() {
-    return begin(Variant(true));
-  }
+  Annotation& begin() { return begin(Variant(true)); }
   Annotation& begin(const Variant& value) {
     caliq_begin(attribute(value.type()), value.c_variant());
     return *this;
@@ -115,9 +113,7 @@ class Annotation {
   void end() {}
 
  private:
-  static cali_id_t attribute(cali_attr_type) {
-    return CALI_INV_ID;
-  }
+  static cali_id_t attribute(cali_attr_type) { return CALI_INV_ID; }
 #else
   void end() {
     const cali_id_t id = state_->id.load(std::memory_order_acquire);

@@ -23,7 +23,9 @@
 #ifdef CALI_DISABLE
 #define CALIQ_API static inline __attribute__((unused))
 #define CALIQ_OR(result) \
-  { return result; }
+  {                      \
+    return result;       \
+  }
 #define CALIQ_PUSH_WARNINGS_ \
   _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wunused-parameter\"")
 #define CALIQ_POP_WARNINGS_ _Pragma("GCC diagnostic pop")

@@ -36,7 +36,7 @@ std::string before(Text text, char mark) {
 }
 
 std::string after(Text text, char mark) {
-  return text.find(mark) == std::string::npos ? "" : text.substr(text.find(mark) + 1);
+  return text.contains(mark) ? text.substr(text.find(mark) + 1) : "";
 }
 
 cali::ConfigManager& manager() {

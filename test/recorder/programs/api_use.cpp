@@ -111,7 +111,8 @@ void attributes() {
   std::cout << caliper.get(caliper.get_attribute("stage")).value() << ' '
             << cali::Variant(cali_get(size)) << ' ' << cali_type2string(cali_attribute_type(note))
             << ' ' << cali_variant_is_empty(cali_get(note)) << ' '
-            << cali_get_current_region_or("none") << std::endl;
+            << cali_get_current_region_or("none") << '\n'
+            << std::flush;
   cali_end_byname("stage");
   cali::Annotation("weight", {{"attribute.unit", cali::Variant("kg")}}).set(2.5);
 }

@@ -25,6 +25,7 @@ class Variant {
   explicit Variant(const char* text) : value_(cali_make_variant_from_string(text)) {}
   explicit Variant(const std::string& text) : Variant(CALI_TYPE_STRING, text.data(), text.size()) {}
   explicit Variant(cali_attr_type value) : value_(cali_make_variant_from_type(value)) {}
+  // NOLINTNEXTLINE(readability-redundant-typename): this header is C++11
   template <class T, class = typename std::enable_if<std::is_unsigned<T>::value>::type>
   explicit Variant(T value) : value_(cali_make_variant_from_uint(value)) {}
 
