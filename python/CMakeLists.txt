@@ -23,6 +23,11 @@ target_compile_definitions(_native PRIVATE CALIQ_VERSION="${PROJECT_VERSION}"
 # A RUNPATH, so that a recorder on LD_LIBRARY_PATH comes before the wheel's.
 target_link_options(_native PRIVATE LINKER:--enable-new-dtags LINKER:--exclude-libs,ALL)
 set_target_properties(_native PROPERTIES INSTALL_RPATH $ORIGIN)
+# The C++ library that an interpreter finds is often older than the compiler's. The unwinder
+# must stay the system's, since Python ends a daemon thread by unwinding it.
+if(CALIQ_HAS_STATIC_RUNTIME AND NOT CALIQ_SANITIZERS)
+  target_link_options(_native PRIVATE -static-libstdc++)
+endif()
 caliq_unite_by_folder(_native)
 
 # nanobind's own sources are not ours to check.
