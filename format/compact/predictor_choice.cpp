@@ -52,7 +52,7 @@ double estimate_bits(std::span<const Cell> residuals) {
   Cell used = 0;
   for (const Cell residual : residuals) used |= residual;
   double bits = 0;
-  for (int shift = 0; shift < static_cast<int>(std::bit_width(used)); shift += 8) {
+  for (int shift = 0; shift < std::bit_width(used); shift += 8) {
     std::array<std::uint16_t, 256> counts{};
     for (const Cell residual : residuals) ++counts[residual >> shift & 0xff];
     bits += count_log[residuals.size()];

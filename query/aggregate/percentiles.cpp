@@ -178,7 +178,7 @@ class Percentiles final : public Accumulator {
     Cell span = values.highest - low;
     std::uint64_t inside = values.count;
     while (inside > most_gathered && span > 0) {
-      const int shift = std::max(static_cast<int>(std::bit_width(span)) - bucket_bits, 0);
+      const int shift = std::max(std::bit_width(span) - bucket_bits, 0);
       const Cell outside = (span >> shift) + 1;
       std::vector<std::uint64_t> counts(outside + 1);
       std::vector<Cell> bits(outside + 1);
