@@ -41,6 +41,7 @@ if(CALIQ_SANITIZERS)
     add_compile_definitions(CALIQ_ADDRESS_SANITIZER)
     # These check every use of a pointer, as AddressSanitizer does, and take a quarter of the build.
     add_compile_options(-fno-sanitize=null,object-size,vptr)
+    add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fsanitize-address-outline-instrumentation>)
   endif()
 endif()
 if(CALIQ_FUZZERS)
