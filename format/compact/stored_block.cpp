@@ -37,7 +37,7 @@ StoredBlock::StoredBlock(const std::string& name, Bytes& bytes, std::uint64_t of
 }
 
 std::string_view StoredBlock::read(std::uint64_t offset, std::size_t size) {
-  char* buffer = arena_.allocate<char>(size);
+  char* buffer = room_to_read(arena_, offset, size);
   return {buffer, bytes_.read(offset, {buffer, size})};
 }
 

@@ -67,12 +67,21 @@ std::unique_ptr<Bytes> open_stored_bytes(const Input& input) {
   if (input.is_stream) return buffer_stream(pipe_stream(std::move(file)));
   auto bytes = std::make_unique<FileBytes>(std::move(file), input.size);
   if (input.size > whole_file_bytes) return bytes;
-  const std::shared_ptr<char[]> content = std::make_unique_for_overwrite<char[]>(input.size);
-  bytes->read(0, {content.get(), input.size});
-  return std::make_unique<MemoryBytes>(content, std::string_view(content.get(), input.size));
+  const auto arena = std::make_shared<Arena>(0);
+  char* content = room_to_read(*arena, 0, input.size);
+  return std::make_unique<MemoryBytes>(
+      arena, std::string_view(content, bytes->read(0, {content, input.size})));
 }
 
 }  // namespace
+
+char* room_to_read(Arena& arena, std::uint64_t offset, std::size_t size) {
+  constexpr std::size_t line = 64;
+  constexpr std::size_t worth_it = 4096;
+  if (size < worth_it) return arena.allocate<char>(size);
+  char* room = arena.allocate<char>(size + line);
+  return room + (offset - reinterpret_cast<std::uintptr_t>(room)) % line;
+}
 
 std::unique_ptr<Bytes> open_bytes(const Input& input) {
   std::unique_ptr<Bytes> stored = open_stored_bytes(input);

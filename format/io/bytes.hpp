@@ -5,6 +5,7 @@
 #include <span>
 
 #include "format/io/input.hpp"
+#include "format/support/arena.hpp"
 
 namespace caliq {
 
@@ -34,6 +35,10 @@ class Bytes {
   /// Once the end was read: whether it came in the middle of compressed data.
   [[nodiscard]] virtual bool was_cut() const { return false; }
 };
+
+/// Room for `size` bytes that will be read from `offset`, at the same place in a cache line as they
+/// have in the file. Otherwise the kernel of an AMD Zen 3 takes four times as long to copy them.
+char* room_to_read(Arena& arena, std::uint64_t offset, std::size_t size);
 
 /// Opens an input that is plain, gzip or zstd.
 std::unique_ptr<Bytes> open_bytes(const Input& input);

@@ -25,7 +25,7 @@ Window Window::load(Bytes& bytes, std::uint64_t offset, std::size_t size, Arena&
   Window window;
   for (std::size_t wanted = range + usual_overhang;;) {
     const std::size_t count = bytes.available(from, wanted);
-    char* buffer = arena.allocate<char>(count + padding);
+    char* buffer = room_to_read(arena, from, count + padding);
     const std::string_view text(buffer, bytes.read(from, {buffer, count}));
     std::memset(buffer + count, 0, padding);
     buffer[count] = '\n';

@@ -96,10 +96,12 @@ class LineFeeder {
 
 void read_json(const std::string& name, Bytes& bytes, std::size_t buffer_bytes, Trace& trace) {
   LineFeeder feeder(trace);
-  std::string buffer(bytes.available(0, buffer_bytes) + KnownLines::padding, '\0');
-  const std::span room(buffer.data(), buffer.size() - KnownLines::padding);
+  Arena arena;
+  const std::size_t capacity = bytes.available(0, buffer_bytes);
+  const std::span room(room_to_read(arena, 0, capacity + KnownLines::padding), capacity);
+  std::fill_n(room.data(), capacity + KnownLines::padding, '\0');
   for (std::uint64_t offset = 0; const std::size_t size = bytes.read(offset, room);) {
-    std::string_view text(buffer.data(), size);
+    std::string_view text(room.data(), size);
     if (offset == 0 && text.starts_with(byte_order_mark))
       text.remove_prefix(byte_order_mark.size());
     try {
