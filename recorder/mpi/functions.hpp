@@ -65,10 +65,14 @@
 namespace caliq::recorder {
 
 struct MpiFunctions {
+// Programs still call what a later MPI deprecates.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define CALIQ_MEMBER(name) decltype(&PMPI_##name) name = nullptr;
   CALIQ_MPI_FUNCTIONS(CALIQ_MEMBER)
 #undef CALIQ_MEMBER
+#pragma GCC diagnostic pop
 
   // In Open MPI the predefined handles are symbols of the library too.
   MPI_Comm world{};

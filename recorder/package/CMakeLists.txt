@@ -33,6 +33,7 @@ file(RELATIVE_PATH package_to_lib ${prefix}/${package_directory} ${CMAKE_INSTALL
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 set(static_dependencies ${zstd_LINK_LIBRARIES} ${re2_LINK_LIBRARIES} ${utf8proc_LINK_LIBRARIES}
                          ${zlib_LINK_LIBRARIES})
+list(TRANSFORM static_dependencies PREPEND -l REGEX "^[^/-]") # those that only the compiler finds
 list(JOIN static_dependencies " " static_flags)
 file(STRINGS ../include/caliper/caliper-config.h api_version REGEX "define CALIPER_VERSION")
 string(REGEX MATCH "[0-9.]+" api_version ${api_version})
