@@ -40,11 +40,11 @@ class Profile::ThreadProfile final : public Cursor {
   }
 
   void on_enter(const Path& path) {
-    charge(true, [&] { return trigger_at(Op::begin, path); });
+    charge(true, [&] { return record_of(Op::begin, path); });
   }
 
   void on_leave(const Path& path) {
-    Place& place = charge(true, [&] { return trigger_at(Op::end, path); });
+    Place& place = charge(true, [&] { return record_of(Op::end, path); });
     // The iterations of a loop are its visits.
     if (place.is_measured && std::exchange(place.iterations, 0) == 0)
       place.row->visits.add(time_inside());
@@ -52,12 +52,7 @@ class Profile::ThreadProfile final : public Cursor {
 
   void on_change(Op op, const Key& key, Value value, const Held* old) {
     if (!key.makes_events() && key.is(property::aggregatable)) return;
-    Place& place = charge(key.makes_events(), [&] {
-      const Value subject = op == Op::end && old != nullptr ? old->value : value;
-      const bool splits = subject && contexts_.role_of(key) == Contexts::Role::node &&
-                          verdicts_.passes(key, subject, *path_);
-      return splits ? Trigger{op, &key, subject.cell} : Trigger();
-    });
+    Place& place = charge(key.makes_events(), [&] { return record_of(op, key, value, old); });
     if (old == nullptr || !verdicts_.passes(key, old->value, *path_)) return;
     const Nanoseconds time = now_ - old->since;
     if (key.is_iteration && op == Op::end && place.is_measured && path_->key_id == loop_key_id) {
@@ -110,8 +105,14 @@ class Profile::ThreadProfile final : public Cursor {
     std::uint64_t iterations = 0;
   };
 
+  /// What a trace would have for an event.
+  struct EventRecord {
+    Trigger trigger = {};
+    std::optional<Nanoseconds> ended = {};  ///< the time of what it ends
+  };
+
   /// Gives the time since the last event to the current path.
-  [[gnu::always_inline]] Place& charge(bool samples_metrics, const auto& trigger) {
+  [[gnu::always_inline]] Place& charge(bool samples_metrics, const auto& record) {
     Place& place = places_[path_->id];
     if (place.context != contexts_.current()) [[unlikely]]
       locate(place);
@@ -119,33 +120,46 @@ class Profile::ThreadProfile final : public Cursor {
     place.row->stretches.add(time);
     if (place.has_more) [[unlikely]] {
       charge_more(*place.row, samples_metrics);
-      if (profile_.splits_by_event_) charge_trigger(*place.row, trigger(), time);
+      if (profile_.splits_by_event_) charge_event(*place.row, record(), time);
     }
     return place;
   }
 
-  [[gnu::always_inline]] Place& charge(bool samples_metrics) {
-    return charge(samples_metrics, [] { return Trigger(); });
+  /// For a mark or a message.
+  [[gnu::always_inline]] Place& charge(bool is_recorded) {
+    return charge(is_recorded,
+                  [&] { return is_recorded ? std::optional(EventRecord()) : std::nullopt; });
   }
 
-  [[gnu::noinline]] Trigger trigger_at(Op op, const Path& path) {
-    return verdicts_.passes(path) ? Trigger{op, path.key, path.node->value.cell} : Trigger();
+  [[gnu::noinline]] std::optional<EventRecord> record_of(Op op, const Path& path) {
+    if (!verdicts_.passes(path)) return {};
+    return EventRecord{{op, path.key, path.node->value.cell},
+                       op == Op::end ? std::optional(time_inside()) : std::nullopt};
   }
 
-  [[gnu::noinline]] void charge_trigger(Row& row, const Trigger& trigger, Nanoseconds time) {
-    if (&row != &unwanted_) return row.by_trigger[trigger].add({{1, time, time, time}, now_});
-    if (trigger.key == nullptr) return;
-    // An idle worker's time does not count, but the event that ends it does.
-    Row& outside = rows_[{measured_path(), nullptr}];
-    outside.stretches.add(0);
-    charge_trigger(outside, trigger, 0);
+  [[gnu::noinline]] std::optional<EventRecord> record_of(Op op, const Key& key, Value value,
+                                                         const Held* old) {
+    if (op == Op::end) value = old != nullptr ? old->value : Value();
+    if (!value || !verdicts_.passes(key, value, *path_)) return {};
+    const bool splits = contexts_.role_of(key) == Contexts::Role::node;
+    const bool ends = old != nullptr && (splits || op == Op::end);
+    return EventRecord{splits ? Trigger{op, &key, value.cell} : Trigger(),
+                       ends ? std::optional(now_ - old->since) : std::nullopt};
   }
 
-  /// The current one, or the nearest around it that is measured, or else the root.
-  const Path* measured_path() {
-    const Path* measured = path_;
-    while (measured->depth > 0 && !verdicts_.passes(*measured)) measured = measured->parent;
-    return measured;
+  /// The time stays with `row`. The event counts on its own path, though that is not measured.
+  [[gnu::noinline]] void charge_event(Row& row, const std::optional<EventRecord>& record,
+                                      Nanoseconds time) {
+    if (verdicts_.is_shut()) return;
+    Row* own = record ? &rows_[{path_, contexts_.current()->node}] : nullptr;
+    if (own != &row && &row != &unwanted_)
+      row.by_trigger[{}].add({.stretches = {.sum = time}, .first_seen = now_});
+    if (own == nullptr) return;
+    own->first_seen = std::min(own->first_seen, now_);
+    TriggeredStretches& part = own->by_trigger[record->trigger];
+    part.first_seen = std::min(part.first_seen, now_);
+    part.stretches.add(own == &row ? time : 0);
+    if (record->ended) part.visits.add(*record->ended);
   }
 
   /// Holds those of its values that rows are split by, for a moment. Says whether there were any.
@@ -180,7 +194,8 @@ class Profile::ThreadProfile final : public Cursor {
     const Context* before = std::exchange(place.context, context);
     if (before != nullptr && before->node == context->node) return;
 
-    const Path* measured = measured_path();
+    const Path* measured = path_;
+    while (measured->depth > 0 && !verdicts_.passes(*measured)) measured = measured->parent;
     place.is_measured = measured == path_ && path_->depth > 0;
     // A worker between its regions is idle, or at least at nothing that has a name.
     const bool is_idle = measured->depth == 0 && thread_id_ != 0 && context->node == nullptr;

@@ -56,30 +56,30 @@ const Node* with_trigger(const Node* values, const Trigger& trigger) {
                      {trigger.key->type(), trigger.value});
 }
 
-/// In order of first appearance. What cannot be split, such as the visits, goes with the first end.
+/// In order of first appearance. What is not split, such as meters, goes with the region's end.
 std::vector<std::pair<Trigger, Row>> split_by_trigger(const Row& whole) {
-  std::vector<std::pair<Trigger, Row>> parts;
-  for (const auto& [trigger, triggered] : whole.by_trigger) {
-    Row& part = parts.emplace_back(trigger, Row()).second;
-    part.stretches = triggered.stretches;
-    part.first_seen = triggered.first_seen;
+  std::vector<std::pair<Trigger, TriggeredStretches>> parts(std::from_range, whole.by_trigger);
+  std::ranges::stable_sort(parts, {}, [](const auto& part) { return part.second.first_seen; });
+  const auto ends_region = [](const auto& part) {
+    return part.first.op == Op::end && part.first.key->is(property::nested);
+  };
+  const auto end = std::ranges::find_if(parts, ends_region);
+  const Trigger main = (end != parts.end() ? *end : parts.back()).first;
+  std::vector<std::pair<Trigger, Row>> rows;
+  for (const auto& [trigger, part] : parts) {
+    Row& row = rows.emplace_back(trigger, trigger == main ? whole : Row()).second;
+    row.stretches = part.stretches;
+    row.visits = part.visits;
   }
-  std::ranges::stable_sort(parts, [](const auto& a, const auto& b) {
-    return a.second.first_seen < b.second.first_seen;
-  });
-  const auto is_end = [](const auto& part) { return part.first.op == Op::end; };
-  const auto end = std::ranges::find_if(parts, is_end);
-  Row& main = (end != parts.end() ? *end : parts.back()).second;
-  const Spread<Nanoseconds> own = std::exchange(main, whole).stretches;
-  main.stretches = own;
-  return parts;
+  return rows;
 }
 
-void put_row(RecordBuilder& record, const Row& row, std::string_view queries) {
+void put_row(RecordBuilder& record, const Row& row, const Trigger& trigger,
+             std::string_view queries) {
   const auto is_wanted = [&](std::string_view name) { return queries.contains(name); };
   record.put("count", Value::of(row.stretches.count));
   row.stretches.count > 0 ? put_spread(record, "time.duration.ns", row.stretches)
-                          : record.put("sum#time.duration.ns", Value::of(Nanoseconds{0}));
+                          : record.put("sum#time.duration.ns", Value::of(row.stretches.sum));
   // The engine takes these as they are. Its own roll-up would add a worker's time to the region
   // of the main thread that it hangs under.
   record.put("inclusive#sum#time.duration.ns", Value::of(row.inclusive), property::hidden);
@@ -89,7 +89,8 @@ void put_row(RecordBuilder& record, const Row& row, std::string_view queries) {
     record.put(name, seconds(row.stretches.sum));
     record.put("inclusive#" + name, seconds(row.inclusive), property::hidden);
   }
-  if (row.visits.count > 0) record.put("sum#region.count", Value::of(row.visits.count));
+  if (row.visits.count > 0 && trigger.op != Op::set)
+    record.put("sum#region.count", Value::of(row.visits.count));
   if (is_wanted("time.inclusive.duration")) {
     put_spread(record, "time.inclusive.duration.ns", row.visits);
     if (row.visits.count > 0) record.put("sum#time.inclusive.duration", seconds(row.visits.sum));
@@ -159,20 +160,19 @@ Table to_table(const Rows& rows, std::string_view queries) {
 
   Table table;
   RecordBuilder record(table);
-  const auto add = [&](const Row& row, const Node* path, const Node* values) {
-    record.put_rank();
-    put_row(record, row, queries);
-    record.put("aggregate.slot", Value::of(std::uint64_t{table.records.size()}), 0);
-    record.finish({path, values});
-  };
   for (const auto* entry : order) {
-    const auto [path, values] = entry->first;
-    if (entry->second.by_trigger.empty()) {
-      add(entry->second, path, values);
-      continue;
+    const auto& [where, whole] = *entry;
+    const auto add = [&](const Trigger& trigger, const Row& row) {
+      record.put_rank();
+      put_row(record, row, trigger, queries);
+      record.put("aggregate.slot", Value::of(std::uint64_t{table.records.size()}), 0);
+      record.finish({where.first, with_trigger(where.second, trigger)});
+    };
+    if (whole.by_trigger.empty()) {
+      add({}, whole);
+    } else {
+      for (const auto& [trigger, part] : split_by_trigger(whole)) add(trigger, part);
     }
-    for (const auto& [trigger, part] : split_by_trigger(entry->second))
-      add(part, path, with_trigger(values, trigger));
   }
   return table;
 }

@@ -54,11 +54,13 @@ struct Trigger {
 };
 
 struct TriggeredStretches {
-  Spread<Nanoseconds> stretches;
+  Spread<Nanoseconds> stretches;    ///< its sum may have time that no event ends
+  Spread<Nanoseconds> visits = {};  ///< of what the events end
   Nanoseconds first_seen = std::numeric_limits<Nanoseconds>::max();
 
   void add(const TriggeredStretches& other) {
     stretches.add(other.stretches);
+    visits.add(other.visits);
     first_seen = std::min(first_seen, other.first_seen);
   }
 };
@@ -79,7 +81,7 @@ struct Row {
   std::vector<std::pair<unsigned, Spread<std::uint64_t>>> meters;
   /// A long double holds any 64-bit integer.
   std::vector<std::pair<const Key*, Spread<long double>>> metrics;
-  /// All of `stretches` again, if the profile is split by events.
+  /// In place of `stretches` and `visits`, if the profile is split by events.
   std::map<Trigger, TriggeredStretches> by_trigger;
 
   void add(const Row& other);
