@@ -13,17 +13,15 @@ Pipeline::Pipeline(const Job& job, const Plan& plan, Stage& last, std::size_t st
 
 void Pipeline::run(const std::function<void(Stage& first)>& supply,
                    const std::function<void()>& before_finish) {
-  bool has_read_all = false;
   try {
     supply((*this)[0]);
-    has_read_all = true;
     check_expectations(job_, plan_);
   } catch (const LimitReached&) {
     // The rest of the input is not needed, so nothing is known of what it lacks.
   }
   before_finish();
   (*this)[0].finish();
-  if (has_read_all) check_word_comparisons(job_, plan_);
+  check_word_comparisons(job_, plan_);
 }
 
 }  // namespace caliq

@@ -14,25 +14,30 @@ namespace {
 /// By name and by stored alias.
 using KnownAttributes = std::map<std::string_view, const Attribute*>;
 
-bool is_handed_on(const Attribute& attribute, const SubqueryColumns& columns) {
+bool is_handed_on(const Attribute& attribute, const OfferedColumns& columns) {
   return attribute.is((columns.has_path ? property::nested : 0) |
                       (columns.has_runs ? property::global : 0)) ||
-         std::ranges::any_of(columns.names, [&](Name name) { return attribute.answers_to(name); });
+         attribute.is_meant_by(columns.names);
+}
+
+bool is_met(const Expectation& expected, const KnownAttributes& known) {
+  if (!expected.among)
+    return std::ranges::any_of(expected.any_of,
+                               [&](Name name) { return known.contains(name.text()); });
+  return std::ranges::any_of(known, [&](const auto& entry) {
+    return entry.second->is_meant_by(expected.any_of) &&
+           is_handed_on(*entry.second, *expected.among);
+  });
 }
 
 std::optional<std::string> complaint_about(const Expectation& expected,
                                            const KnownAttributes& known) {
-  const auto is_there = [&](Name name) {
-    const auto found = known.find(name.text());
-    return found != known.end() &&
-           (!expected.among || is_handed_on(*found->second, *expected.among));
-  };
-  if (std::ranges::any_of(expected.any_of, is_there)) return {};
+  if (is_met(expected, known)) return {};
   if (expected.among) {
     std::vector<std::string_view> columns(expected.among->has_path ? 1 : 0, "path");
     for (const Name name : expected.among->names) columns.push_back(name.text());
-    return fill_in("the subquery has no column {}, only {}", expected.name,
-                   fmt::join(columns, ", "));
+    return fill_in("the {} has no column {}{}{}", expected.among->source, expected.name,
+                   columns.empty() ? "" : ", only ", fmt::join(columns, ", "));
   }
   std::vector<std::string_view> candidates{"path", "file"};
   for (const auto& [candidate, attribute] : known) candidates.push_back(candidate);
@@ -47,10 +52,17 @@ std::optional<std::string> complaint_about(const WordComparison& comparison,
                                            const KnownAttributes& known) {
   const auto subject = known.find(comparison.subject.text());
   if (subject == known.end() || !is_number(subject->second->type)) return {};
-  if (comparison.named && known.contains(comparison.named.text())) return {};
-  return fill_in(
-      "{} holds numbers, but is compared with {}{}", subject->first, comparison.word,
-      known.contains(comparison.word) ? "; for that attribute's value, put it in parentheses" : "");
+  const bool is_attribute = known.contains(comparison.word);
+  if (comparison.is_name) {
+    if (!comparison.expectation || is_met(*comparison.expectation, known)) return {};
+    if (is_attribute) return complaint_about(*comparison.expectation, known);
+  } else if (is_attribute) {
+    throw Error(
+        fill_in("{0} holds numbers, but is compared with the text {1}; for that attribute's value, "
+                "write ({1})",
+                subject->first, comparison.word));
+  }
+  return fill_in("{} holds numbers, but is compared with {}", subject->first, comparison.word);
 }
 
 void warn_of(const Job& job, const auto& items) {

@@ -164,14 +164,18 @@ Test ExpressionBinder::compare(const Term& subject, Comparison comparison, const
       comparison == Comparison::matches || parse_number(literal))
     return test;
 
-  // No number passes the literal, and text has no difference, so at most one of the two applies.
   const Name named = may_be_name(subject, comparison, value) ? name_of(value) : Name();
-  scope_.note_comparison({test.name, literal, named});
+  scope_.note_comparison(test.name, literal, named);
   if (!named) return test;
-  scope_.exempt(named);
+  Test is_number = test;
+  is_number.predicate = Predicate::any_number();
   Term expression = value;
   expression.is_grouped = true;
-  return {Test::Kind::any, {std::move(test), compare(subject, comparison, expression, expects)}};
+  Test by_name =
+      scope_.without_expecting([&] { return compare(subject, comparison, expression, expects); });
+  // No number passes the literal.
+  return {Test::Kind::any,
+          {std::move(test), {Test::Kind::all, {std::move(is_number), std::move(by_name)}}}};
 }
 
 /// Not in the usual `region=solve`, which could then skip no block and would need the globals.

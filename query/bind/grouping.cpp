@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "format/support/lists.hpp"
 #include "query/bind/query_binder.hpp"
 
 namespace caliq {
@@ -16,21 +17,30 @@ bool QueryBinder::aggregates_anything() const {
          });
 }
 
-void QueryBinder::bind_aggregation() {
-  for (const calql::Term& key : query_.group_by) {
-    const auto is_named = [&](const calql::SelectItem& item) {
-      // Where the attribute itself is a key already, the word is another attribute, as in Caliper.
-      const auto is_item = [&](const calql::Term& other) {
-        return other.word.text == item.term.word.text;
-      };
-      return item.alias && !key.is_call && item.alias->text == key.word.text &&
-             (item.term.is_call || !std::ranges::any_of(query_.group_by, is_item));
+/// A word in GROUP BY may be the alias of a column that would otherwise be empty.
+void QueryBinder::bind_key(const calql::Term& key) {
+  const auto is_named = [&](const calql::SelectItem& item) {
+    return item.alias && !key.is_call && item.alias->text == key.word.text && !is_result(item.term);
+  };
+  const auto item = std::ranges::find_if(query_.select, is_named);
+  if (item == query_.select.end()) return aggregation_.add_key(key);
+  if (!item->term.is_call) {
+    const std::string& text = item->term.word.text;
+    const auto is_key = [&](const calql::Term& other) { return other.word.text == text; };
+    const auto gives_it = [&](const calql::Term& call) {
+      return usual_name(resolve_aggregate(call)) == text;
     };
-    const auto item = std::ranges::find_if(query_.select, is_named);
-    item != query_.select.end() && !is_result(item->term)
-        ? aggregation_.add_key(item->term, labels_of(*item))
-        : aggregation_.add_key(key);
+    if (std::ranges::any_of(query_.group_by, is_key) ||
+        std::ranges::any_of(query_.aggregates, gives_it))
+      return aggregation_.add_key(key);
+    // An attribute with the alias for its name stays a key, as in Caliper.
+    add_once(aggregation_.plan.keys.names, scope_.read_column(key.word.text));
   }
+  aggregation_.add_key(item->term, labels_of(*item));
+}
+
+void QueryBinder::bind_aggregation() {
+  for (const calql::Term& key : query_.group_by) bind_key(key);
   if (query_.group_by.empty() && !query_.is_grand_total) group_by_what_is_shown();
   if (query_.pivot) aggregation_.add_key({*query_.pivot});
   if (std::ranges::any_of(query_.select,

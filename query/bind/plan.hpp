@@ -17,8 +17,9 @@
 
 namespace caliq {
 
-/// What a subquery hands on, if that is not everything.
-struct SubqueryColumns {
+/// What a subquery or an aggregation hands on, if that is not everything.
+struct OfferedColumns {
+  std::string_view source;  ///< for messages
   std::vector<Name> names;
   bool has_path = false;
   bool has_runs = false;  ///< and so globals and `file`
@@ -28,14 +29,15 @@ struct SubqueryColumns {
 struct Expectation {
   std::string name;
   std::vector<Name> any_of;
-  std::optional<SubqueryColumns> among = {};
+  std::optional<OfferedColumns> among = {};
 };
 
 /// A comparison with a word that is no number, which is a mistake if the subject turns out to be.
 struct WordComparison {
   Name subject;
   std::string word;
-  Name named;  ///< what the word stands for in that case, if anything
+  bool is_name = false;                         ///< in that case
+  std::optional<Expectation> expectation = {};  ///< of that name, unless the query gives it
 };
 
 /// Each has a `make_stage`.
@@ -68,7 +70,8 @@ Plan bind(const calql::Query& query, Catalog& catalog, const Destination& destin
 /// Warns of each expectation that the inputs have not met.
 void check_expectations(const Job& job, const Plan& plan);
 
-/// Warns of numbers that were compared with text. Call it last, when results have their types.
+/// Warns of numbers that were compared with text, and throws if that text names an attribute. Call
+/// it last, when results have their types.
 void check_word_comparisons(const Job& job, const Plan& plan);
 
 }  // namespace caliq

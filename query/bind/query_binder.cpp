@@ -16,6 +16,12 @@ void refuse_aggregates_in(const calql::Condition& condition) {
   for (const calql::Condition& part : condition.parts) refuse_aggregates_in(part);
 }
 
+void spell_out_path(calql::Condition& condition, std::string_view alias) {
+  if (!alias.empty() && condition.subject.is_word() && condition.subject.word.text == alias)
+    condition.subject = {{"path"}};
+  for (calql::Condition& part : condition.parts) spell_out_path(part, alias);
+}
+
 }  // namespace
 
 QueryBinder::QueryBinder(const calql::Query& query, Plan& plan, Scope& scope, Flow input,
@@ -44,10 +50,9 @@ Flow QueryBinder::bind() {
   }
   selection_.is_aggregated = !late_lets.empty() || aggregates_anything();
   if (selection_.is_aggregated) bind_aggregation();
-  for (const calql::Let* let : late_lets) bind_let(*let, after_);
+  for (const calql::Let* let : late_lets) over_the_result([&] { bind_let(*let, after_); });
   bind_selection();
-  for (const calql::Condition& condition : query_.having)
-    after_.plan.filter.parts.push_back(after_.test(condition));
+  bind_having();
   for (const calql::SortKey& key : query_.order_by) shown_->order.push_back(bind_sort_key(key));
   if (query_.limit) shown_->limit = whole_number(*query_.limit, 0);
   hide_what_was_not_asked_for();
@@ -113,7 +118,12 @@ bool QueryBinder::uses_alias(const calql::Term& term) const {
 }
 
 Name QueryBinder::add_call(const calql::Term& term) {
+  const auto swap_offers = [&] {
+    if (offer_of_input_) offer_of_input_ = scope_.change_offer(std::move(*offer_of_input_));
+  };
+  swap_offers();
   const Name name = aggregation_.add_call(term);
+  swap_offers();
   scope_.exempt(name);
   return name;
 }
@@ -125,10 +135,13 @@ Name QueryBinder::read_result(const std::string& text, Scope::Use use) {
       return item.name;
   }
   const Name name = scope_.name(text);
-  if (std::ranges::contains(aggregation_.result_names(), name) || query_.pivot || run_columns_)
+  if (std::ranges::contains(aggregation_.result_names(), name) ||
+      (query_.pivot && !offer_of_input_))
     scope_.exempt(name);
+  if (run_columns_) add_once(run_columns_->mentioned, name);
   if (!selection_.is_aggregated) return scope_.read(text, use);
   if (is_only_an_operand(text)) {
+    scope_.exempt(name);
     add_once(
         plan_.warnings,
         fill_in("{0} is aggregated away, so no result has it; name an aggregate, such as sum({0})",
@@ -166,7 +179,10 @@ Name QueryBinder::bind_item(const calql::SelectItem& item) {
   const bool is_key =
       selection_.is_aggregated &&
       std::ranges::contains(aggregation_.plan.keys.names, scope_.name(step_name(item.term)));
-  return (is_key ? before_ : after_).name_of(item.term, labels_of(item));
+  if (is_key) return before_.name_of(item.term, labels_of(item));
+  Name name;
+  over_the_result([&] { name = after_.name_of(item.term, labels_of(item)); });
+  return name;
 }
 
 void QueryBinder::bind_selection() {
@@ -185,6 +201,29 @@ void QueryBinder::bind_selection() {
     selection_.excluded.push_back(scope_.name(word.text));
     std::erase_if(selection_.items,
                   [&](const Shown& item) { return item.name == selection_.excluded.back(); });
+  }
+}
+
+/// What an aggregation has dropped would make a condition or an expression fail in silence.
+void QueryBinder::over_the_result(const std::function<void()>& bind) {
+  const GroupKeys& keys = aggregation_.plan.keys;
+  if (!selection_.is_aggregated || keys.all_nodes) return bind();
+  OfferedColumns columns{"result", keys.names, keys.path, run_columns_ != nullptr};
+  std::erase_if(columns.names, [](Name name) { return name.text() == run_number; });
+  for (const Shown& item : selection_.items) {
+    if (!item.is_path) add_once(columns.names, item.name);
+  }
+  offer_of_input_ = scope_.change_offer({std::move(columns)});
+  for (const std::string& name : late_names_) scope_.exempt(scope_.name(name));
+  bind();
+  const Scope::Offer own = scope_.change_offer(*std::exchange(offer_of_input_, std::nullopt));
+  for (const Name name : own.added) scope_.exempt(name);
+}
+
+void QueryBinder::bind_having() {
+  for (calql::Condition condition : query_.having) {
+    if (const Shown* path = selection_.path()) spell_out_path(condition, path->alias);
+    over_the_result([&] { after_.plan.filter.parts.push_back(after_.test(condition)); });
   }
 }
 

@@ -44,11 +44,14 @@ class QueryBinder {
   Name shown_name(const std::string& text);
   Name bind_item(const calql::SelectItem& item);
   void bind_selection();
+  void over_the_result(const std::function<void()>& bind);
+  void bind_having();
   SortKey bind_sort_key(const calql::SortKey& key);
   void hide_what_was_not_asked_for();
 
   // What records are grouped by: grouping.cpp.
   [[nodiscard]] bool aggregates_anything() const;
+  void bind_key(const calql::Term& key);
   void bind_aggregation();
   void group_by_what_is_shown();
   void group_by_run();
@@ -70,6 +73,7 @@ class QueryBinder {
   std::vector<std::string> late_names_;
   std::size_t asked_for_ = 0;  ///< of the aggregation's results; the others serve expressions
   bool has_selection_ = false;
+  std::optional<Scope::Offer> offer_of_input_;  ///< for operands, during `over_the_result`
   std::vector<Shown> pivot_values_;
   std::shared_ptr<RunColumns> run_columns_;
 };

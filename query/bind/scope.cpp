@@ -10,7 +10,7 @@ Name Scope::define(std::string_view text) {
   const Name defined = name(text);
   catalog_.edit().rank_last(defined);
   add_once(defined_, defined);
-  added_since_subquery_.push_back(defined);
+  offer_.added.push_back(defined);
   return defined;
 }
 
@@ -53,28 +53,35 @@ Name Scope::read_column(std::string_view text) {
   return wanted;
 }
 
+void Scope::exempt(Name name) {
+  exempt_.push_back(name);
+  offer_.added.push_back(name);
+}
+
+/// Whether it is there whatever the inputs hold, or else has a check of its own.
+bool Scope::is_given(Name name) const {
+  if (offer_.columns) {
+    return std::ranges::contains(offer_.columns->names, name) ||
+           std::ranges::contains(offer_.added, name) ||
+           (offer_.columns->has_runs && name.text() == "file");
+  }
+  return is_defined(name) || std::ranges::contains(exempt_, name) || name.text() == "file" ||
+         name.text() == "time";
+}
+
+void Scope::note_comparison(Name subject, const std::string& word, Name named) {
+  WordComparison& comparison =
+      plan_.word_comparisons.emplace_back(subject, word, static_cast<bool>(named));
+  if (named && !is_given(named)) comparison.expectation = {word, {named}, offer_.columns};
+}
+
 void Scope::expect(const std::string& text, std::vector<Name> alternatives) {
   alternatives.push_back(name(text));
-  if (subquery_) {
-    const auto is_given = [&](Name name) {
-      return std::ranges::contains(subquery_->names, name) ||
-             std::ranges::contains(added_since_subquery_, name) ||
-             (subquery_->has_runs && name.text() == "file");
-    };
-    if (!std::ranges::any_of(alternatives, is_given))
-      plan_.expectations.push_back({text, std::move(alternatives), subquery_});
-    return;
-  }
-  const auto is_given = [&](Name name) {
-    return is_defined(name) || std::ranges::contains(exempt_, name) || name.text() == "file" ||
-           name.text() == "time";
-  };
-  const auto is_of_time = [](const Expectation& expectation) { return expectation.name == "time"; };
-  const auto of_time = std::ranges::find_if(plan_.expectations, is_of_time);
-  if (text == "time" && of_time != plan_.expectations.end()) {
+  const auto of_time = std::ranges::find(plan_.expectations, "time", &Expectation::name);
+  if (text == "time" && !offer_.columns && of_time != plan_.expectations.end()) {
     for (const Name alternative : alternatives) add_once(of_time->any_of, alternative);
-  } else if (!std::ranges::any_of(alternatives, is_given)) {
-    plan_.expectations.push_back({text, std::move(alternatives)});
+  } else if (std::ranges::none_of(alternatives, [&](Name name) { return is_given(name); })) {
+    plan_.expectations.push_back({text, std::move(alternatives), offer_.columns});
   }
 }
 

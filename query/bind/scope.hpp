@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "query/bind/plan.hpp"
@@ -14,6 +15,12 @@ class Scope {
   enum class Use : std::uint8_t {
     value,
     presence,  ///< only whether a record has it
+  };
+
+  /// Where names are expected: among `columns` and what the query has added, or else in the inputs.
+  struct Offer {
+    std::optional<OfferedColumns> columns;
+    std::vector<Name> added = {};
   };
 
   Scope(Catalog& catalog, Plan& plan) : catalog_(catalog), plan_(plan) {}
@@ -34,19 +41,20 @@ class Scope {
   Name read_column(std::string_view text);
 
   /// A name that the inputs need not have, though the query does not yet define it.
-  void exempt(Name name) {
-    exempt_.push_back(name);
-    added_since_subquery_.push_back(name);
-  }
+  void exempt(Name name);
 
-  /// From here on, names are expected among these.
-  void narrow_to(SubqueryColumns columns) {
-    subquery_ = std::move(columns);
-    added_since_subquery_.clear();
-  }
+  /// Gives the one before.
+  Offer change_offer(Offer offer) { return std::exchange(offer_, std::move(offer)); }
 
-  void note_comparison(WordComparison comparison) {
-    plan_.word_comparisons.push_back(std::move(comparison));
+  /// `named` is what the word stands for beside a number, if anything.
+  void note_comparison(Name subject, const std::string& word, Name named);
+
+  /// Gives what `bind` does, without what it would expect.
+  auto without_expecting(const auto& bind) {
+    const std::size_t before = plan_.expectations.size();
+    auto result = bind();
+    plan_.expectations.resize(before);
+    return result;
   }
 
   /// Asks for a warning about `text` if no input has it or any of the `alternatives`.
@@ -62,14 +70,14 @@ class Scope {
 
  private:
   void define_time();
+  [[nodiscard]] bool is_given(Name name) const;
 
   Catalog& catalog_;
   Plan& plan_;
   std::vector<Name> names_;
   std::vector<Name> defined_;
   std::vector<Name> exempt_;
-  std::optional<SubqueryColumns> subquery_;
-  std::vector<Name> added_since_subquery_;
+  Offer offer_;
   std::optional<TimePlan> time_;
 };
 

@@ -21,7 +21,9 @@ Flow QueryBinder::hand_on() {
     name ? narrow.kept.push_back(name) : void(narrow.keeps_path = true);
   }
   add_transform(std::move(renaming.plan));
-  if (!narrow.keeps_all) scope_.narrow_to({narrow.kept, narrow.keeps_path, !flow_.is_aggregated});
+  if (!narrow.keeps_all)
+    scope_.change_offer(
+        {OfferedColumns{"subquery", narrow.kept, narrow.keeps_path, !flow_.is_aggregated}});
   plan_.steps.emplace_back(std::move(narrow));
   flow_.is_raw &= selection_.shows_all;
   return flow_;
@@ -66,8 +68,8 @@ void QueryBinder::add_steps() {
     aggregation_.define_results();
     plan_.steps.emplace_back(aggregation_.plan);
   }
-  add_transform(std::move(after_.plan));
   if (run_columns_) plan_.steps.emplace_back(JoinGlobalsPlan{run_columns_});
+  add_transform(std::move(after_.plan));
   if (query_.pivot) add_pivot(aggregation_.plan.keys);
 
   for (const Shown& item : selection_.items) {

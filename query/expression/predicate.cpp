@@ -46,6 +46,12 @@ Predicate::Predicate(Comparison comparison, std::string literal)
   }
 }
 
+Predicate Predicate::any_number() {
+  Predicate predicate(Comparison::greater_or_equal, "-inf");
+  predicate.takes_text_ = false;
+  return predicate;
+}
+
 Predicate::Interval Predicate::interval_for(Type type) const {
   const auto own_cell = parse_cell(type, literal_);
   const Value literal = own_cell          ? Value{type, *own_cell}
@@ -75,6 +81,7 @@ Predicate::Interval Predicate::interval_for(Type type) const {
 }
 
 bool Predicate::passes(std::string_view text) const {
+  if (!takes_text_) return false;
   switch (comparison_) {
     case Comparison::equal: return text == literal_;
     case Comparison::less: return text < literal_;

@@ -20,6 +20,9 @@ class Predicate {
   /// Throws an Error without a location if the literal is a pattern, and not valid.
   Predicate(calql::Comparison comparison, std::string literal);
 
+  /// One that no text passes, whatever it spells.
+  static Predicate any_number();
+
   [[nodiscard]] bool passes(Value value) const;
   [[nodiscard]] bool passes(std::string_view text) const;
 
@@ -43,6 +46,7 @@ class Predicate {
   calql::Comparison comparison_;
   std::string literal_;
   Pattern pattern_;
+  bool takes_text_ = true;
   std::array<Interval, static_cast<std::size_t>(Type::none) + 1> intervals_;
 };
 

@@ -60,7 +60,8 @@ class JoinGlobals final : public Visit {
     const Lookup number(columns_.number);
     for (const Record& record : table_.records)
       runs.push_back(columns_.runs.at(record.cells[number.slot(*record.shape)]));
-    const std::vector<Name> names = show(varying_globals(runs));
+    std::vector<Name> names = show(varying_globals(runs));
+    names.append_range(columns_.mentioned);
     {
       Catalog::Editor editor = job_.catalog.edit();
       for (std::size_t i = 0; i < runs.size(); ++i) join(editor, table_.records[i], runs[i], names);
