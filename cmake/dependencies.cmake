@@ -54,11 +54,17 @@ if(CALIQ_STATIC_TOOLS AND CALIQ_HAS_STATIC_SYSTEM_LIBRARIES AND NOT CALIQ_SANITI
     set_property(TARGET PkgConfig::${library} PROPERTY INTERFACE_LINK_LIBRARIES
       "$<IF:$<BOOL:$<TARGET_PROPERTY:CALIQ_IS_STATIC>>,${${library}_archive},${${library}_LINK_LIBRARIES}>")
   endforeach()
+  # A C++ library that was built for an older glibc, as conda's is, refers to these weakly. The linker
+  # would leave them out, and a call would go to address 0.
+  set(thread_functions cond_broadcast cond_destroy cond_signal cond_wait create detach getspecific
+      join key_create key_delete mutex_lock mutex_unlock once rwlock_rdlock rwlock_unlock
+      rwlock_wrlock setspecific)
+  list(TRANSFORM thread_functions PREPEND LINKER:--undefined=pthread_)
   function(caliq_link_tool target)
     # It has no place for the search path that a package manager asks for.
     set_target_properties(${target} PROPERTIES
       CALIQ_IS_STATIC ON INSTALL_RPATH "" INSTALL_RPATH_USE_LINK_PATH OFF)
-    target_link_options(${target} PRIVATE -static LINKER:--gc-sections)
+    target_link_options(${target} PRIVATE -static LINKER:--gc-sections ${thread_functions})
   endfunction()
 else()
   function(caliq_link_tool target)
