@@ -1,6 +1,7 @@
 #include "query/bind/query_binder.hpp"
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "format/support/fill_in.hpp"
 #include "format/support/lists.hpp"
@@ -180,6 +181,7 @@ Name QueryBinder::bind_item(const calql::SelectItem& item) {
       selection_.is_aggregated &&
       std::ranges::contains(aggregation_.plan.keys.names, scope_.name(step_name(item.term)));
   if (is_key) return before_.name_of(item.term, labels_of(item));
+  if (is_aggregate(item.term)) return add_call(item.term);
   Name name;
   over_the_result([&] { name = after_.name_of(item.term, labels_of(item)); });
   return name;
@@ -210,8 +212,10 @@ void QueryBinder::over_the_result(const std::function<void()>& bind) {
   if (!selection_.is_aggregated || keys.all_nodes) return bind();
   OfferedColumns columns{"result", keys.names, keys.path, run_columns_ != nullptr};
   std::erase_if(columns.names, [](Name name) { return name.text() == run_number; });
+  boost::unordered_flat_set<Cell> listed;
+  for (const Name name : columns.names) listed.insert(name.cell);
   for (const Shown& item : selection_.items) {
-    if (!item.is_path) add_once(columns.names, item.name);
+    if (!item.is_path && listed.insert(item.name.cell).second) columns.names.push_back(item.name);
   }
   offer_of_input_ = scope_.change_offer({std::move(columns)});
   for (const std::string& name : late_names_) scope_.exempt(scope_.name(name));
