@@ -42,7 +42,7 @@ if(CALIQ_SANITIZERS)
     # These check every use of a pointer, as AddressSanitizer does, and take a quarter of the build.
     add_compile_options(-fno-sanitize=null,object-size,vptr)
     add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fsanitize-address-outline-instrumentation>)
-    # These take a fifth of the rest, and matter where a pointer comes from an input's bytes.
+    # These lengthen the build too, and matter where a pointer comes from an input's bytes.
     set(parses "$<IN_LIST:$<TARGET_PROPERTY:NAME>,caliq_format$<SEMICOLON>caliq_calql>")
     add_compile_options($<$<NOT:${parses}>:-fno-sanitize=alignment$<COMMA>pointer-overflow>)
   endif()

@@ -15,8 +15,8 @@ namespace caliq {
 struct RunColumns {
   Name number;               ///< the attribute that holds it
   std::size_t position = 0;  ///< of the columns among the selected ones
-  std::vector<Name>
-      mentioned;  ///< by what follows, which gets these globals though they do not differ
+  /// By later clauses, which get these globals though they do not differ.
+  std::vector<Name> mentioned;
   std::shared_ptr<PresentationPlan> presentation;
 
   std::mutex mutex;
