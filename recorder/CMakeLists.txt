@@ -27,6 +27,7 @@ add_library(caliq_recorder OBJECT
   core/program_image.cpp
   core/registry.cpp
   core/roster.cpp
+  core/stand_in.cpp
   core/termination.cpp
   core/thread.cpp
   core/world.cpp

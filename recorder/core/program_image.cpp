@@ -33,6 +33,7 @@ struct Ranges {
 
 constinit Ranges<512> constants;
 constinit Ranges<8> system_code;
+constinit bool is_allocator_in_program = false;
 
 struct Walk {
   std::array<std::uintptr_t, 2> system_functions;
@@ -66,6 +67,8 @@ std::uintptr_t address_of(const char* function) {
 void map_program_image() {
   Walk walk{{address_of("malloc"), address_of("gnu_get_libc_version")}, getauxval(AT_BASE)};
   dl_iterate_phdr(visit_object, &walk);
+  // A static program has no loader.
+  is_allocator_in_program = walk.loader == 0 || is_system_code(getauxval(AT_ENTRY));
   const std::span<Range> ranges = constants.all();
   std::ranges::sort(ranges, [](Range a, Range b) { return a.begin < b.begin; });
 }
@@ -76,6 +79,10 @@ bool is_literal(const char* text) {
   const auto found =
       std::ranges::partition_point(ranges, [&](Range range) { return range.end <= address; });
   return found != ranges.end() && found->contains(address);
+}
+
+bool has_allocator_in_program() {
+  return is_allocator_in_program;
 }
 
 bool is_system_code(std::uintptr_t address) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "recorder/core/guest.hpp"
+#include "recorder/core/termination.hpp"
 
 namespace caliq::recorder {
 
@@ -52,6 +53,7 @@ void Roster::announce() {
 
 void Roster::synchronise(Thread& thread) {
   const Uninterrupted uninterrupted;
+  guard_forked_child();
   const std::lock_guard lock(mutex_);
   thread.adopt(active_, shared_);
 }

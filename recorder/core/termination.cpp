@@ -2,6 +2,9 @@
 // interrupted the same. So the handler looks at where the thread was: inside the recorder or the C
 // library it sets a timer to come back a moment later. A second timer ends the process whatever
 // happens.
+//
+// An allocator that is linked into the program cannot be told from it by address. There a thread
+// stands by to write the output, and waits for that lock like any other.
 
 #include "recorder/core/termination.hpp"
 
@@ -15,6 +18,7 @@
 
 #include "recorder/core/guest.hpp"
 #include "recorder/core/program_image.hpp"
+#include "recorder/core/stand_in.hpp"
 
 namespace caliq::recorder {
 namespace {
@@ -27,11 +31,14 @@ constexpr time_t seconds_to_finish = 30;
 
 using Finish = void (*)();
 
+enum class StandIn : std::uint8_t { none, ready, lost_in_fork };
+
 constinit Finish finish_function = nullptr;
 constinit std::atomic<int> retries = 0;
 constinit std::atomic<int> retry_timer = -1;
 constinit std::atomic<int> first_signal = 0;
 constinit std::atomic_flag is_finishing;
+constinit std::atomic<StandIn> stand_in = StandIn::none;
 
 /// By system calls, since the library's timers allocate. -1 if there is none to be had.
 int make_timer(int signal) {
@@ -67,6 +74,38 @@ bool was_in_system_code([[maybe_unused]] const mcontext_t& machine) {
   return std::string_view(next, system_call.size()) != system_call;
 }
 
+void die_of(int signal) {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  std::signal(signal, SIG_DFL);
+  pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+  std::raise(signal);
+}
+
+void finish_and_die() {
+  finish_function();
+  die_of(first_signal);
+}
+
+void hire_stand_in() {
+  stand_in = start_stand_in(finish_and_die) ? StandIn::ready : StandIn::none;
+}
+
+/// Holds the program up meanwhile, but not for good: it may have a lock that the stand-in needs.
+void leave_to_stand_in() {
+  wake_stand_in();
+  const timespec second{1, 0};
+  if (!is_inside.load(std::memory_order_relaxed)) nanosleep(&second, nullptr);
+}
+
+void finish_when_safe(const mcontext_t& machine) {
+  const bool must_wait = is_inside.load(std::memory_order_relaxed) ||
+                         (was_in_system_code(machine) && ++retries <= most_retries_in_system_code);
+  if (must_wait && set_timer(retry_timer, {0, retry_nanoseconds})) return;
+  if (!is_finishing.test_and_set()) finish_and_die();
+}
+
 void on_termination(int signal, siginfo_t* /*details*/, void* context) {
   const int hosts_errno = errno;
   // A handler of the program's that calls the one it replaced decides for itself what follows.
@@ -77,23 +116,23 @@ void on_termination(int signal, siginfo_t* /*details*/, void* context) {
     limit_time_to_finish();
     retry_timer = make_timer(signal);
   }
-  const bool must_wait = is_inside.load(std::memory_order_relaxed) ||
-                         (was_in_system_code(static_cast<ucontext_t*>(context)->uc_mcontext) &&
-                          ++retries <= most_retries_in_system_code);
-  if ((must_wait && set_timer(retry_timer, {0, retry_nanoseconds})) ||
-      is_finishing.test_and_set()) {
-    errno = hosts_errno;
-    return;
+  switch (stand_in) {
+    case StandIn::none: finish_when_safe(static_cast<ucontext_t*>(context)->uc_mcontext); break;
+    case StandIn::ready: leave_to_stand_in(); break;
+    case StandIn::lost_in_fork: die_of(signal);  // it has not annotated, so has nothing to write
   }
-  finish_function();
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
+  errno = hosts_errno;
 }
 
 }  // namespace
 
 void finish_on_termination(void (*finish)()) {
   if (std::exchange(finish_function, finish) != nullptr) return;
+  // ThreadSanitizer delivers signals outside its allocator, and forbids a new thread after a fork.
+  if (has_allocator_in_program() && dlsym(RTLD_DEFAULT, "__tsan_init") == nullptr) {
+    hire_stand_in();
+    pthread_atfork(nullptr, nullptr, [] { stand_in = StandIn::lost_in_fork; });
+  }
   for (const int signal : {SIGTERM, SIGINT, SIGHUP, SIGXCPU}) {
     // A Python that starts later raises KeyboardInterrupt only if it finds no handler.
     if (signal == SIGINT && dlsym(RTLD_DEFAULT, "Py_Initialize") != nullptr) continue;
@@ -103,6 +142,11 @@ void finish_on_termination(void (*finish)()) {
     action.sa_flags = SA_SIGINFO | SA_RESTART;
     sigaction(signal, &action, nullptr);
   }
+}
+
+void guard_forked_child() {
+  StandIn lost = StandIn::lost_in_fork;
+  if (stand_in.compare_exchange_strong(lost, StandIn::none)) hire_stand_in();
 }
 
 bool is_terminating() {

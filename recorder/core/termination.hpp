@@ -6,6 +6,9 @@ namespace caliq::recorder {
 /// program handles or ignores them. A handler that the program sets later takes over.
 void finish_on_termination(void (*finish)());
 
+/// Call before a thread records. It does something only the first time after a fork.
+void guard_forked_child();
+
 /// Whether such a signal is being put off. Whoever waits inside the recorder must then give up.
 bool is_terminating();
 

@@ -4,6 +4,12 @@ foreach(program annotate api_use)
   add_dependencies(caliq_tests ${program})
 endforeach()
 
+if(NOT CALIQ_SANITIZERS) # which have allocators of their own
+  add_executable(own_allocator programs/own_allocator.cpp)
+  target_link_libraries(own_allocator PRIVATE caliper)
+  add_dependencies(caliq_tests own_allocator)
+endif()
+
 add_library(fake_adiak_static STATIC programs/fake_adiak.cpp)
 add_library(fake_adiak_shared SHARED programs/fake_adiak.cpp)
 add_library(fake_adiak_old STATIC programs/fake_adiak.cpp)
