@@ -11,7 +11,8 @@ target_link_libraries(caliq_format
 caliq_unite_by_folder(caliq_format)
 
 # The installed library: <caliq/format.hpp> and nothing else.
-add_library(caliq_format_api SHARED api/file_writer.cpp api/read_ahead.cpp api/read_file.cpp)
+add_library(caliq_format_api SHARED
+  api/file_writer.cpp api/read_ahead.cpp api/read_file.cpp api/record_maker.cpp)
 add_library(caliq::format ALIAS caliq_format_api)
 set_target_properties(caliq_format_api PROPERTIES
   OUTPUT_NAME caliq-format EXPORT_NAME format VERSION ${PROJECT_VERSION} SOVERSION 0)

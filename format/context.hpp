@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "format/value.hpp"
@@ -82,15 +83,17 @@ inline bool Attribute::carries(Name metadata) const {
 template <class IsDefined, class Define>
 void visit_in_definition_order(const Node& node, const IsDefined& is_defined,
                                const Define& define) {
-  for (std::vector<const Node*> stack{&node}; !stack.empty();) {
-    const Node& top = *stack.back();
-    if (!is_defined(*top.attribute->node)) {
-      stack.push_back(top.attribute->node);
-    } else if (top.parent != nullptr && !is_defined(*top.parent)) {
-      stack.push_back(top.parent);
+  std::vector<const Node*> waiting;  // mostly stays empty
+  for (const Node* top = &node;;) {
+    if (!is_defined(*top->attribute->node)) {
+      waiting.push_back(std::exchange(top, top->attribute->node));
+    } else if (top->parent != nullptr && !is_defined(*top->parent)) {
+      waiting.push_back(std::exchange(top, top->parent));
     } else {
-      if (!is_defined(top)) define(top);
-      stack.pop_back();
+      if (!is_defined(*top)) define(*top);
+      if (waiting.empty()) return;
+      top = waiting.back();
+      waiting.pop_back();
     }
   }
 }

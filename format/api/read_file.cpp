@@ -48,7 +48,10 @@ class Deliverer {
     if (handlers_.record) put_in_order(batch);
     std::uint32_t row = 0;
     for (const RunSpan& span : batch.runs) {
-      for (; handlers_.record && row < span.end_row; ++row) deliver_record(records_[row]);
+      for (; handlers_.record && row < span.end_row; ++row) {
+        if (row + rows_ahead < batch.row_count) prefetch(*rows_[row + rows_ahead].group);
+        deliver_record(rows_[row]);
+      }
       if (span.ends && handlers_.run_end) deliver_run(span.run);
     }
     for (const std::string& warning : batch.warnings) {
@@ -58,41 +61,64 @@ class Deliverer {
   }
 
  private:
+  /// What the records of a segment share.
+  struct Group {
+    const Shape* shape;
+    std::span<Entry> kept;  ///< if its entries are kept
+    std::size_t width;
+  };
+
+  struct Row {
+    const Group* group;
+    const Cell* cells;
+  };
+
+  static constexpr std::uint32_t rows_ahead = 4;
+
+  /// Hundreds of shapes in no order have more entries than the nearest caches hold.
+  static void prefetch(const Group& group) {
+    constexpr std::size_t most = 8;
+    for (const Entry& entry : group.kept.last(std::min(group.kept.size(), most)))
+      __builtin_prefetch(&entry.value, 1);
+  }
+
   /// A column at a time, which is the quick way to read what another core wrote.
   void put_in_order(const Batch& batch) {
-    records_.resize(batch.row_count);
+    rows_.resize(batch.row_count);
     cells_.reset();
+    auto* group = cells_.allocate<Group>(batch.segments.size());
     for (const Segment& segment : batch.segments) {
       const std::size_t width = segment.shape->columns.size();
-      Cell* cells = cells_.allocate<Cell>(width * segment.size);
+      const std::size_t size = segment.size;
+      Cell* cells = cells_.allocate<Cell>(width * size);
       for (std::size_t slot = 0; slot < width; ++slot) {
-        for (std::size_t i = 0; i < segment.size; ++i)
-          cells[i * width + slot] = segment.columns[slot][i];
+        const Cell* column = segment.columns[slot];
+        for (std::size_t i = 0; i < size; ++i) cells[i * width + slot] = column[i];
       }
-      for (std::size_t i = 0; i < segment.size; ++i)
-        records_[segment.rows[i]] = {segment.shape, cells + i * width};
-      keep_entries(*segment.shape, cells, segment.size);
+      for (std::size_t i = 0; i < size; ++i) rows_[segment.rows[i]] = {group, cells + i * width};
+      *group++ = {segment.shape, kept_entries(*segment.shape, cells, size), width};
     }
   }
 
   /// A shape with many records keeps its entries, and only their values change.
-  void keep_entries(const Shape& shape, const Cell* cells, std::size_t records) {
+  std::span<Entry> kept_entries(const Shape& shape, const Cell* cells, std::size_t records) {
     constexpr std::size_t many_records = 4;
     constexpr std::size_t most_bytes = 8 << 20;
-    if (records < many_records || kept_entries_.used_bytes() > most_bytes ||
-        !kept_[shape.id].empty())
-      return;
-    list_entries({&shape, cells}, entries_);
-    kept_[shape.id] = kept_entries_.copy<Entry>(entries_);
+    std::span<Entry>& kept = kept_[shape.id];
+    if (kept.empty() && records >= many_records && kept_entries_.used_bytes() <= most_bytes) {
+      list_entries({&shape, cells}, entries_);
+      kept = kept_entries_.copy<Entry>(entries_);
+    }
+    return kept;
   }
 
-  void deliver_record(Record record) {
-    const std::span<Entry> kept = kept_[record.shape->id];
+  void deliver_record(Row row) {
+    const auto& [shape, kept, width] = *row.group;
     if (kept.empty()) {
-      list_entries(record, entries_);
+      list_entries({shape, row.cells}, entries_);
       return handlers_.record(entries_);
     }
-    for (Entry& entry : kept.last(record.shape->columns.size())) set_value(entry, *record.cells++);
+    for (Entry& entry : kept.last(width)) set_value(entry, *row.cells++);
     handlers_.record(kept);
   }
 
@@ -102,7 +128,7 @@ class Deliverer {
   }
 
   const ReadHandlers& handlers_;
-  std::vector<Record> records_;
+  std::vector<Row> rows_;
   Arena cells_;
   std::vector<Entry> entries_;
   IdTable<std::span<Entry>> kept_;  ///< by shape

@@ -74,13 +74,16 @@ class ArenaList {
   /// Adds what `make()` returns. An item that is made in parts and then copied whole would stall
   /// the processor.
   T& add(const auto& make) {
-    if (size_ == capacity_) {
-      T* larger = arena_.allocate<T>(capacity_ *= 2);
-      std::uninitialized_copy_n(std::exchange(items_, larger), size_, larger);
-    }
+    if (size_ == capacity_) reserve(2 * capacity_);
     T* item = new (items_ + size_) T(make());
     ++size_;
     return *item;
+  }
+
+  void reserve(std::size_t count) {
+    if (count <= capacity_) return;
+    T* larger = arena_.allocate<T>(capacity_ = std::max(count, 2 * capacity_));
+    std::uninitialized_copy_n(std::exchange(items_, larger), size_, larger);
   }
 
   T& operator[](std::size_t index) const { return items()[index]; }

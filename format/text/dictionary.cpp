@@ -4,6 +4,7 @@
 #include <caliq/error.hpp>
 
 #include "format/support/fill_in.hpp"
+#include "format/support/lists.hpp"
 
 namespace caliq::text {
 namespace {
@@ -223,6 +224,7 @@ SiftedShape Dictionary::shape(Catalog::Editor& editor, std::span<const std::uint
   for (const std::uint64_t id : refs) refs_.add(resolve(editor, id));
   for (const std::uint64_t id : attributes.first(model != nullptr ? 0 : attributes.size()))
     columns_.push_back(&resolve_attribute(editor, id));
+  if (model != nullptr && same_items(model->refs, refs_.kept())) return refs_.with(*model, arena);
   try {
     return refs_.with(model != nullptr ? editor.shape_like(*model, refs_.kept())
                                        : editor.shape(refs_.kept(), columns_),

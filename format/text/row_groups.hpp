@@ -48,7 +48,9 @@ class RowGroups {
     bool is_wanted;
     bool has_escapes = false;
     std::uint32_t size = 0;
-    std::uint32_t* rows = nullptr;
+    std::uint32_t* rows = nullptr;  ///< they go on where those of the part before end
+
+    [[nodiscard]] bool is_read() const { return size > 0 && is_wanted; }
   };
 
   /// Once all are bound. Rows are numbered from `first_row`, and `inherited` is set if they all

@@ -59,6 +59,9 @@ class Scanner {
           if (!has_model() || !as_in_model(line)) any_line(line);
           line_begin_ = *end++ + 1;
         }
+        // What has gone on for a few strips will go on, and growing by steps copies each twice.
+        if (constexpr std::uint32_t sampled = 4; strip == (sampled - 1) * strip_bytes)
+          events_.reserve(events_.size() * (size / strip_bytes) / (sampled - 1));
       }
     } catch (const Error& error) {
       fault = error.what();

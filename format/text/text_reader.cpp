@@ -121,10 +121,7 @@ class TextChunk final : public Chunk {
     }
     ValueDecoder decoder(window_, scan_.rows, first_row_, batch, source_.catalog);
     try {
-      for (const auto& [shape, is_wanted, has_escapes, size, rows] : parts) {
-        if (size == 0 || !is_wanted) continue;
-        decoder.add(*shape, {rows, size}, demand.slots(*shape), has_escapes);
-      }
+      decoder.add(parts, demand);
     } catch (const Error& error) {
       const auto lines = std::count(window_.begin, decoder.current_line(), '\n');
       throw error.at(source_.location(lines_before_ + static_cast<std::uint64_t>(lines) + 1));

@@ -2,6 +2,7 @@
 
 #include <fmt/compile.h>
 
+#include <cstring>
 #include <utility>
 
 #include "format/catalog.hpp"
@@ -10,7 +11,21 @@
 namespace caliq {
 namespace {
 
-constexpr std::uint32_t unwritten = ~0U;
+/// Short texts are copied in steps of this size, without a call. Both sides have that to spare.
+constexpr std::size_t copy_step = 32;
+
+char* copy_padded(std::string_view text, char* out) {
+  std::size_t done = 0;
+  do {
+    std::memcpy(out + done, text.data() + done, copy_step);
+  } while ((done += copy_step) < text.size());
+  return out + text.size();
+}
+
+template <std::size_t Size>
+char* put(const char (&word)[Size], char* out) {
+  return std::copy_n(word, Size - 1, out);
+}
 
 void write_value(Value value, Buffer& out) {
   if (!is_text(value.type)) {
@@ -28,20 +43,24 @@ void write_value(Value value, Buffer& out) {
 }
 
 template <std::size_t Size>
-void write_id(const char (&key)[Size], std::uint32_t id, Buffer& out) {
-  char* at = std::copy_n(key, Size - 1, out.room(Size + max_cell_chars));
-  out.advance_to(fmt::format_to(at, FMT_COMPILE("{}"), id));
-}
-
-void write_line(std::string_view kind, std::string_view fields, Record record, Buffer& out) {
-  out.append(kind);
-  out.append(fields);
-  for (std::size_t slot = 0; record.shape != nullptr && slot < record.shape->columns.size();
-       ++slot) {
-    out.append('=');
-    write_value(record.value(slot), out);
+void write_line(const char (&kind)[Size], std::string_view fields, Record record, Buffer& out) {
+  const std::size_t width = record.shape != nullptr ? record.shape->columns.size() : 0;
+  const std::size_t for_numbers = width * (1 + max_cell_chars) + 1;
+  char* at = put(kind, out.room(Size + fields.size() + copy_step + for_numbers));
+  if (!fields.empty()) at = copy_padded(fields, at);
+  for (std::size_t slot = 0; slot < width; ++slot) {
+    const Value value = record.value(slot);
+    *at++ = '=';
+    if (is_text(value.type)) {
+      out.advance_to(at);
+      write_value(value, out);
+      at = out.room(for_numbers);
+    } else {
+      at = write_cell(at, value.type, value.cell);
+    }
   }
-  out.append('\n');
+  *at++ = '\n';
+  out.advance_to(at);
 }
 
 /// Calls `visit(line, record, end)` for each record, and with its `end` for each run's globals.
@@ -61,28 +80,60 @@ void for_each_line(const Slice& slice, const Visit& visit) {
 
 }  // namespace
 
-std::uint32_t TextWriter::written_id(const Node& node) const {
+TextWriter::Id TextWriter::Id::of(std::uint32_t number) {
+  Id id;
+  char* const text = id.text.data();
+  id.size = static_cast<std::uint8_t>(fmt::format_to(text, FMT_COMPILE("={}"), number) - text);
+  return id;
+}
+
+inline char* TextWriter::Id::copy_to(char* out) const {
+  const std::size_t used = size;
+  std::memcpy(out, this, sizeof(Id));
+  return out + used;
+}
+
+TextWriter::TextWriter() {
   // Older readers lack the last built-in node, so it is written like any other.
-  if (node.id < Catalog::pointer_type_id) return node.id;
-  return node.id < ids_.size() ? ids_[node.id] : unwritten;
+  for (std::uint32_t id = 0; id < Catalog::pointer_type_id; ++id) ids_.push_back(Id::of(id));
+}
+
+inline bool TextWriter::is_written(const Node& node) const {
+  return node.id < ids_.size() && ids_[node.id].size > 0;
 }
 
 void TextWriter::write_node(const Node& node, Buffer& out) {
-  if (node.id >= ids_.size()) ids_.resize(2 * std::size_t{node.id}, unwritten);
-  ids_[node.id] = node.id == Catalog::pointer_type_id ? node.id : next_id_++;
-  write_id("__rec=node,id=", ids_[node.id], out);
-  write_id(",attr=", written_id(*node.attribute->node), out);
-  out.append(",data=");
+  constexpr std::size_t for_two_fields = 64;
+  if (node.id >= ids_.size()) ids_.resize(node.id + std::min<std::size_t>(node.id, 1024));
+  ids_[node.id] = Id::of(node.id == Catalog::pointer_type_id ? node.id : next_id_++);
+  char* at = ids_[node.id].copy_to(put("__rec=node,id", out.room(for_two_fields)));
+  at = ids_[node.attribute->node->id].copy_to(put(",attr", at));
+  out.advance_to(put(",data=", at));
   write_value(node.value, out);
-  if (node.parent != nullptr) write_id(",parent=", written_id(*node.parent), out);
-  out.append('\n');
+  at = out.room(for_two_fields);
+  if (node.parent != nullptr) at = ids_[node.parent->id].copy_to(put(",parent", at));
+  out.advance_to(put("\n", at));
 }
 
-std::uint32_t TextWriter::id_of(const Node& node, Buffer& out) {
-  const auto is_written = [&](const Node& other) { return written_id(other) != unwritten; };
-  if (!is_written(node))
-    visit_in_definition_order(node, is_written, [&](const Node& other) { write_node(other, out); });
-  return written_id(node);
+[[gnu::noinline]] void TextWriter::write_with_ancestors(const Node& node, Buffer& out) {
+  visit_in_definition_order(
+      node, [&](const Node& other) { return is_written(other); },
+      [&](const Node& other) { write_node(other, out); });
+}
+
+inline const TextWriter::Id& TextWriter::id_of(const Node& node, Buffer& out) {
+  if (!is_written(node)) write_with_ancestors(node, out);
+  return ids_[node.id];
+}
+
+inline void TextWriter::write_fields(const Shape& shape, Buffer& fields, Buffer& definitions) {
+  const auto [refs, columns] = std::pair(shape.refs, shape.columns);
+  char* at = fields.room((refs.size() + columns.size() + 2) * sizeof(Id) + copy_step);
+  if (!refs.empty()) at = put(",ref", at);
+  for (const Node* ref : refs) at = id_of(*ref, definitions).copy_to(at);
+  if (!columns.empty()) at = put(",attr", at);
+  for (const Attribute* column : columns) at = id_of(*column->node, definitions).copy_to(at);
+  fields.advance_to(columns.empty() ? at : put(",data", at));
 }
 
 void TextWriter::define(Printer& printer, Buffer& out) {
@@ -100,35 +151,29 @@ void TextWriter::define_in_place(Printer& printer) {
     out.append("__rec=globals\n");
     printer.new_shapes_.insert(printer.new_shapes_.begin(), {nullptr, 0, out.size()});
   }
-  Buffer& fields = printer.new_fields_;
+  Buffer& fields = printer.transient_fields_;
   fields.clear();
   for (auto& [shape, first_line, definitions_end, fields_end] : printer.new_shapes_) {
     if (shape == nullptr) continue;
-    const std::size_t start = fields.size();
-    for (std::size_t i = 0; i < shape->refs.size(); ++i) {
-      if (i == 0) fields.append(",ref");
-      write_id("=", id_of(*shape->refs[i], out), fields);
+    if (shape->id == transient_id) {
+      write_fields(*shape, fields, out);
+    } else {
+      Buffer& known = printer.known_fields_;
+      const std::size_t begin = known.size();
+      write_fields(*shape, known, out);
+      printer.fields_[shape->id] = {begin, static_cast<std::uint32_t>(known.size() - begin), true};
     }
-    for (std::size_t i = 0; i < shape->columns.size(); ++i) {
-      if (i == 0) fields.append(",attr");
-      write_id("=", id_of(*shape->columns[i]->node, out), fields);
-    }
-    if (!shape->columns.empty()) fields.append(",data");
-    if (shape->id != transient_id) printer.fields_[shape->id] = fields.view().substr(start);
     fields_end = fields.size();
     definitions_end = out.size();
   }
 }
 
-void TextWriter::Printer::note(const Shape* shape, std::size_t line) {
-  if (shape->id >= is_known_.size()) {
-    if (shape->id == transient_id) return new_shapes_.push_back({shape, line});
-    is_known_.resize(2 * std::size_t{shape->id} + 1);
-    fields_.resize(is_known_.size());
+inline void TextWriter::Printer::note(const Shape* shape, std::size_t line) {
+  if (shape->id != transient_id) {
+    if (shape->id >= fields_.size()) fields_.resize(std::size_t{shape->id} + 64);
+    if (std::exchange(fields_[shape->id].is_known, true)) return;
   }
-  if (is_known_[shape->id]) return;
-  is_known_[shape->id] = true;
-  new_shapes_.push_back({shape, line});
+  new_shapes_.emplace_back(shape, line);
 }
 
 void TextWriter::Printer::prepare(const Slice& slice) {
@@ -148,13 +193,15 @@ void TextWriter::Printer::write(const Slice& slice, Buffer& out) const {
   for_each_line(slice, [&](std::size_t line, Record record, const RunEnd* end) {
     std::string_view fields;
     for (; next != new_shapes_.end() && next->first_line == line; ++next) {
-      out.append(definitions_.view().substr(written, next->definitions_end - written));
-      written = next->definitions_end;
-      fields = new_fields_.view().substr(fields_start, next->fields_end - fields_start);
+      if (const std::size_t from = std::exchange(written, next->definitions_end); from < written)
+        out.append(definitions_.view().substr(from, written - from));
+      fields = {transient_fields_.view().data() + fields_start, next->fields_end - fields_start};
       fields_start = next->fields_end;
     }
-    if (record.shape == nullptr || record.shape->id != transient_id)
-      fields = record.shape != nullptr ? std::string_view(fields_[record.shape->id]) : "";
+    if (record.shape != nullptr && record.shape->id != transient_id) {
+      const Fields known = fields_[record.shape->id];
+      fields = {known_fields_.view().data() + known.begin, known.size};
+    }
     if (end == nullptr) return write_line("__rec=ctx", fields, record, out);
     if (end != &slice.run_ends.back() || !ends_without_globals_)
       write_line("__rec=globals", fields, record, out);

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <span>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "format/context.hpp"
 #include "format/support/buffer.hpp"
+#include "format/support/growing_array.hpp"
 
 namespace caliq {
 
@@ -34,18 +35,27 @@ class TextWriter {
       const Shape* shape;
       std::size_t first_line;           ///< among those of the slice
       std::size_t definitions_end = 0;  ///< in `definitions_`
-      std::size_t fields_end = 0;       ///< in `new_fields_`
+      std::size_t fields_end = 0;       ///< in `transient_fields_`
+    };
+
+    /// In `known_fields_`: a line's text from its kind up to its data.
+    struct Fields {
+      std::size_t begin = 0;
+      std::uint32_t size = 0;
+      bool is_known = false;
     };
 
     void note(const Shape* shape, std::size_t line);
 
-    std::vector<std::string> fields_;  ///< by shape id: the text from the kind up to the data
-    std::vector<bool> is_known_;
+    GrowingArray<Fields> fields_;  ///< by shape id
+    Buffer known_fields_;
     std::vector<NewShape> new_shapes_;
     Buffer definitions_;
-    Buffer new_fields_;
+    Buffer transient_fields_;
     bool ends_without_globals_ = false;
   };
+
+  TextWriter();
 
   /// Appends the node lines for the slice that `printer` has prepared, which is not empty.
   void define(Printer& printer, Buffer& out);
@@ -55,11 +65,22 @@ class TextWriter {
   void define_in_place(Printer& printer);
 
  private:
-  std::uint32_t id_of(const Node& node, Buffer& out);
-  [[nodiscard]] std::uint32_t written_id(const Node& node) const;
-  void write_node(const Node& node, Buffer& out);
+  /// A node's id in the file, after its equals sign. It is spelled once and copied many times.
+  struct Id {
+    std::array<char, 11> text{};
+    std::uint8_t size = 0;  ///< 0 until the node is written
 
-  std::vector<std::uint32_t> ids_;  ///< by the catalog's node id
+    static Id of(std::uint32_t number);
+    char* copy_to(char* out) const;
+  };
+
+  [[nodiscard]] bool is_written(const Node& node) const;
+  const Id& id_of(const Node& node, Buffer& out);
+  void write_with_ancestors(const Node& node, Buffer& out);
+  void write_node(const Node& node, Buffer& out);
+  void write_fields(const Shape& shape, Buffer& fields, Buffer& definitions);
+
+  std::vector<Id> ids_;  ///< by the catalog's node id
   std::uint32_t next_id_ = builtin_nodes;
   /// Caliper rejects an empty globals line, so one is written only where another run follows.
   bool owes_empty_globals_ = false;

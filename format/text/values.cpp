@@ -84,11 +84,10 @@ void ValueDecoder::find_values(const Row& row) {
 }
 
 /// For the usual record of a trace: a few numbers in under 64 bytes, whose starts fit in one word.
-CALIQ_HOT_LOOP bool ValueDecoder::read_short(const Segment& segment) {
+CALIQ_HOT_LOOP bool ValueDecoder::read_short(std::span<const std::uint32_t> numbers) {
   const char* const text = window_.begin;
-  const std::uint32_t count = segment.size;
+  const auto count = static_cast<std::uint32_t>(numbers.size());
   const Row* const rows = rows_.data();
-  const std::uint32_t* const numbers = segment.rows;
   const std::uint32_t first_row = first_row_;
   if (short_rows_ == nullptr) short_rows_ = batch_.arena.allocate<ShortRow>(rows_.size());
   ShortRow* const short_rows = short_rows_;
@@ -127,9 +126,9 @@ CALIQ_HOT_LOOP bool ValueDecoder::read_short(const Segment& segment) {
   return true;
 }
 
-CALIQ_HOT_LOOP void ValueDecoder::read_long(const Segment& segment) {
-  for (std::uint32_t index = 0; index < segment.size; ++index) {
-    find_values(rows_[segment.rows[index] - first_row_]);
+CALIQ_HOT_LOOP void ValueDecoder::read_long(std::span<const std::uint32_t> numbers) {
+  for (std::uint32_t index = 0; index < numbers.size(); ++index) {
+    find_values(rows_[numbers[index] - first_row_]);
     for (const Wanted& column : wanted_) {
       const char* value = current_line_ = window_.begin + starts_[column.slot];
       const std::uint32_t size = starts_[column.slot + 1] - starts_[column.slot] - 1;
@@ -140,35 +139,63 @@ CALIQ_HOT_LOOP void ValueDecoder::read_long(const Segment& segment) {
   }
 }
 
-void ValueDecoder::add(const Shape& shape, std::span<const std::uint32_t> rows,
-                       std::span<const std::uint32_t> slots, bool has_escapes) {
-  Segment& segment = batch_.segments.emplace_back();
-  segment.shape = &shape;
-  segment.size = static_cast<std::uint32_t>(rows.size());
-  segment.first_row = rows.front();
-  segment.rows = rows.data();
-  auto* columns = batch_.arena.filled<const Cell*>(shape.columns.size(), nullptr);
-  wanted_ = {batch_.arena.allocate<Wanted>(slots.size()), slots.size()};
-  for (std::size_t i = 0; i < slots.size(); ++i) {
-    const Attribute* attribute = shape.columns[slots[i]];
-    wanted_[i] = {slots[i], attribute->type, attribute, batch_.arena.allocate<Cell>(segment.size)};
-    columns[slots[i]] = wanted_[i].cells;
+/// Neighbours with the same columns are read as one, since a short loop costs most to leave.
+void ValueDecoder::add(std::span<const RowGroups::Part> parts, Demand& demand) {
+  constexpr std::ptrdiff_t most_rows_together = 256;
+  for (auto first = parts.begin(), end = first; first != parts.end(); first = end) {
+    ++end;
+    if (!first->is_read()) continue;
+    const auto joins = [&](const RowGroups::Part& part) {
+      return part.is_read() && part.shape->columns_id == first->shape->columns_id &&
+             part.has_escapes == first->has_escapes &&
+             part.rows + part.size - first->rows <= most_rows_together;
+    };
+    end = std::find_if_not(end, parts.end(), joins);
+    add_alike({first, end}, demand.slots(*first->shape));
   }
-  segment.columns = columns;
+}
+
+void ValueDecoder::add_alike(std::span<const RowGroups::Part> parts,
+                             std::span<const std::uint32_t> slots) {
+  const std::span<const std::uint32_t> numbers(parts.front().rows,
+                                               parts.back().rows + parts.back().size);
+  const std::span<const Attribute* const> attributes = parts.front().shape->columns;
+  Arena& arena = batch_.arena;
+  wanted_ = {arena.allocate<Wanted>(slots.size()), slots.size()};
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    const Attribute* attribute = attributes[slots[i]];
+    wanted_[i] = {slots[i], attribute->type, attribute, arena.allocate<Cell>(numbers.size())};
+  }
   gaps_.clear();
-  if (const std::size_t needed = shape.columns.size() + 1; needed > starts_.size())
-    starts_ = {batch_.arena.allocate<std::uint32_t>(2 * needed), 2 * needed};
-  if (has_escapes) {
-    read_escaped(segment);
-  } else if (!slots.empty() && !read_short(segment)) {
-    read_long(segment);
+  if (const std::size_t needed = attributes.size() + 1; needed > starts_.size())
+    starts_ = {arena.allocate<std::uint32_t>(2 * needed), 2 * needed};
+  if (parts.front().has_escapes) {
+    read_escaped(numbers);
+  } else if (!slots.empty() && !read_short(numbers)) {
+    read_long(numbers);
+  }
+  if (!gaps_.empty() && parts.size() > 1) {
+    for (const RowGroups::Part& part : parts) add_alike({&part, 1}, slots);
+    return;
+  }
+
+  auto* columns = arena.filled<const Cell*>(parts.size() * attributes.size(), nullptr);
+  for (const RowGroups::Part& part : parts) {
+    for (const Wanted& column : wanted_)
+      columns[column.slot] = column.cells + (part.rows - numbers.data());
+    Segment& segment = batch_.segments.emplace_back();
+    segment.shape = part.shape;
+    segment.size = part.size;
+    segment.first_row = *part.rows;
+    segment.rows = part.rows;
+    segment.columns = std::exchange(columns, columns + attributes.size());
   }
   if (!gaps_.empty()) split_at_gaps();
 }
 
-void ValueDecoder::read_escaped(const Segment& segment) {
-  for (std::uint32_t index = 0; index < segment.size; ++index) {
-    const Row row = rows_[segment.rows[index] - first_row_];
+void ValueDecoder::read_escaped(std::span<const std::uint32_t> numbers) {
+  for (std::uint32_t index = 0; index < numbers.size(); ++index) {
+    const Row row = rows_[numbers[index] - first_row_];
     current_line_ = window_.begin + row.data_begin;
     const auto values = split_values({current_line_, row.data_end - row.data_begin});
 

@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "format/reader.hpp"
-#include "format/text/scanner.hpp"
+#include "format/text/row_groups.hpp"
 
 namespace caliq::text {
 
-/// Reads the `data` lists of a window's rows into columns, a segment at a time, so that the number
-/// and the types of the values are the same from row to row.
+/// Reads the `data` lists of a window's rows into columns, a few segments at a time, so that the
+/// number and the types of the values are the same from row to row.
 class ValueDecoder {
  public:
   /// `first_row` is the batch's number for `rows[0]`.
@@ -17,10 +17,9 @@ class ValueDecoder {
                Batch& batch, Catalog& catalog)
       : window_(window), rows_(rows), first_row_(first_row), batch_(batch), catalog_(catalog) {}
 
-  /// Reads some columns of these rows, which are not empty, and adds their segment to the batch.
-  /// Throws an Error without a location; see `current_line`.
-  void add(const Shape& shape, std::span<const std::uint32_t> rows,
-           std::span<const std::uint32_t> slots, bool has_escapes);
+  /// Reads the columns that are asked for, and adds a segment to the batch for each part that is
+  /// wanted. Throws an Error without a location; see `current_line`.
+  void add(std::span<const RowGroups::Part> parts, Demand& demand);
 
   /// Somewhere in the line that is being read.
   [[nodiscard]] const char* current_line() const { return current_line_; }
@@ -39,10 +38,11 @@ class ValueDecoder {
     const char* rest;
   };
 
-  bool read_short(const Segment& segment);
-  void read_long(const Segment& segment);
+  void add_alike(std::span<const RowGroups::Part> parts, std::span<const std::uint32_t> slots);
+  bool read_short(std::span<const std::uint32_t> numbers);
+  void read_long(std::span<const std::uint32_t> numbers);
   void find_values(const Row& row);
-  void read_escaped(const Segment& segment);
+  void read_escaped(std::span<const std::uint32_t> numbers);
   Cell read_value(const Wanted& column, std::string_view text, std::uint32_t index);
   void split_at_gaps();
 

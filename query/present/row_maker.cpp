@@ -36,9 +36,13 @@ bool RowMaker::is_named(const Attribute& attribute) const {
   return std::ranges::any_of(plan_.named, [&](Name name) { return attribute.answers_to(name); });
 }
 
-const RowMaker::Layout& RowMaker::layout_for(const Shape& shape) {
+inline const RowMaker::Layout& RowMaker::layout_for(const Shape& shape) {
   Layout& layout = layouts_[shape.columns_id];
-  if (layout.model != nullptr) return layout;
+  if (layout.model == nullptr) lay_out(shape, layout);
+  return layout;
+}
+
+[[gnu::noinline]] void RowMaker::lay_out(const Shape& shape, Layout& layout) {
   std::vector<const Attribute*> kept;
   for (std::uint32_t slot = 0; slot < shape.columns.size(); ++slot) {
     const Attribute& attribute = *shape.columns[slot];
@@ -49,13 +53,10 @@ const RowMaker::Layout& RowMaker::layout_for(const Shape& shape) {
     }
   }
   layout.model = &catalog_.edit().shape({}, kept);
-  return layout;
 }
 
 /// A format looks at every node of a shape, so it is spared a deep path that it would not print.
-const Shape& RowMaker::shown_shape(const Shape& shape) {
-  const Shape& model = *layout_for(shape).model;
-  if (!named_nodes_ && model.columns_id == shape.columns_id) return shape;
+const Shape& RowMaker::shown_shape(const Shape& shape, const Shape& model) {
   const Shape*& shown = shown_shapes_[shape.id];
   if (shown != nullptr) return *shown;
   refs_.clear();
@@ -125,8 +126,12 @@ void RowMaker::make(Batch& batch, Arena& arena) {
   batch.load_rows();
   number_rows(batch);
   for (const Segment& segment : batch.segments) {
-    const Shape& shape = with_inherited(shown_shape(*segment.shape), segment.inherited);
     const Layout& layout = layout_for(*segment.shape);
+    const bool is_all_shown =
+        !named_nodes_ && layout.model->columns_id == segment.shape->columns_id;
+    const Shape& own = is_all_shown ? *segment.shape : shown_shape(*segment.shape, *layout.model);
+    const Shape& shape =
+        segment.inherited != nullptr ? with_inherited(own, segment.inherited) : own;
     const std::size_t width = layout.slots.size();
     Cell* cells = arena.allocate<Cell>(width * segment.size);
     for (std::size_t slot = 0; slot < width; ++slot) {
@@ -140,7 +145,7 @@ void RowMaker::make(Batch& batch, Arena& arena) {
     }
     for (std::size_t i = 0; i < segment.size; ++i)
       records[positions_[segment.rows[i]]] = {&shape, cells + i * width};
-    add_sort_values(segment, arena);
+    if (!sort_values.empty()) add_sort_values(segment, arena);
   }
 }
 

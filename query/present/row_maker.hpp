@@ -34,7 +34,8 @@ class RowMaker {
 
   [[nodiscard]] bool is_named(const Attribute& attribute) const;
   const Layout& layout_for(const Shape& shape);
-  const Shape& shown_shape(const Shape& shape);
+  void lay_out(const Shape& shape, Layout& layout);
+  const Shape& shown_shape(const Shape& shape, const Shape& model);
   const Shape& with_inherited(const Shape& shape, const Node* inherited);
   void number_rows(const Batch& batch);
   void add_sort_values(const Segment& segment, Arena& arena);

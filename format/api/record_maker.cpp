@@ -1,0 +1,195 @@
+#include "format/api/record_maker.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "format/support/fill_in.hpp"
+#include "format/support/hash.hpp"
+
+namespace caliq {
+namespace {
+
+template <class Word>
+Word word_at(const char* bytes) {
+  Word word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+/// For texts of one size. Without a call where they are short, as most names are.
+inline bool same_content(std::string_view a, std::string_view b) {
+  const std::size_t size = a.size();
+  const auto same_at = [&]<class Word>(Word /*kind*/, std::size_t place) {
+    return word_at<Word>(a.data() + place) == word_at<Word>(b.data() + place);
+  };
+  constexpr std::uint64_t eight = 0;
+  constexpr std::uint32_t four = 0;
+  if (size < 4 || size > 32) return a == b;
+  if (size <= 8) return same_at(four, 0) && same_at(four, size - 4);
+  return same_at(eight, 0) && same_at(eight, size - 8) &&
+         (size <= 16 || (same_at(eight, 8) && same_at(eight, size - 16)));
+}
+
+/// 0 for text.
+inline Cell bits_of(const Datum& datum) {
+  if (const auto* number = std::get_if<std::int64_t>(&datum)) return Value::of(*number).cell;
+  if (const auto* number = std::get_if<std::uint64_t>(&datum)) return *number;
+  if (const auto* number = std::get_if<double>(&datum)) return Value::of(*number).cell;
+  const auto* flag = std::get_if<bool>(&datum);
+  return flag != nullptr && *flag ? 1 : 0;
+}
+
+inline bool is_immediate(const Entry& entry) {
+  return (entry.properties & property::as_value) != 0;
+}
+
+inline bool same_form(const Entry& a, const Entry& b) {
+  return a.value.index() == b.value.index() && a.properties == b.properties && a.type == b.type &&
+         a.name.size() == b.name.size() && same_content(a.name, b.name) &&
+         ((a.alias.size() | a.unit.size() | b.alias.size() | b.unit.size()) == 0 ||
+          (a.alias == b.alias && a.unit == b.unit));
+}
+
+inline bool has_value(const Entry& entry, Cell value) {
+  const auto* text = std::get_if<std::string_view>(&entry.value);
+  if (text == nullptr) return bits_of(entry.value) == value;
+  return text->size() == text_of(value).size() && same_content(*text, text_of(value));
+}
+
+std::uint64_t hash_of_content(std::span<const Entry> entries) {
+  std::uint64_t hash = hash_seed;
+  for (const Entry& entry : entries) {
+    hash = mix(mix(hash, hash_bytes(entry.name)), entry.properties + (entry.value.index() << 32));
+    if (!entry.alias.empty() || !entry.unit.empty())
+      hash = mix(mix(hash, hash_bytes(entry.alias)), hash_bytes(entry.unit));
+    if (is_immediate(entry)) continue;
+    const auto* text = std::get_if<std::string_view>(&entry.value);
+    hash = mix(hash, text != nullptr ? hash_bytes(*text) : bits_of(entry.value));
+  }
+  return hash;
+}
+
+/// A caller mostly has each text in one place, which is quicker to look at than the text.
+inline std::uint64_t hash_of_places(std::span<const Entry> entries) {
+  std::uint64_t hash = entries.size();
+  for (const Entry& entry : entries) {
+    if (is_immediate(entry)) continue;
+    const auto* text = std::get_if<std::string_view>(&entry.value);
+    hash = 33 * hash + (text != nullptr ? reinterpret_cast<std::uintptr_t>(text->data())
+                                        : bits_of(entry.value));
+  }
+  return mix(hash_seed, hash);
+}
+
+[[gnu::noinline]] Value converted(const Entry& entry, Value value) {
+  if (is_text(entry.type) ? is_text(value.type)
+                          : entry.type == Type::address && value.type == Type::uint64)
+    return {entry.type, value.cell};
+  if (const auto cell = parse_cell(entry.type, to_string(value))) return {entry.type, *cell};
+  throw Error(fill_in("the value of {} is not a valid {}", entry.name, name_of(entry.type)));
+}
+
+inline Value to_value(const Entry& entry, Arena& texts) {
+  static constexpr std::array types{Type::none, Type::int64,   Type::uint64,
+                                    Type::real, Type::boolean, Type::string};
+  const auto* text = std::get_if<std::string_view>(&entry.value);
+  const Value value{types[entry.value.index()],
+                    text != nullptr ? store_text(texts, *text) : bits_of(entry.value)};
+  const bool is_as_asked = !value || entry.type == Type::none || entry.type == value.type;
+  return is_as_asked ? value : converted(entry, value);
+}
+
+inline Record with_cells(const Shape& shape, std::span<const Entry> entries, Arena& arena) {
+  Cell* const cells = arena.allocate<Cell>(shape.columns.size());
+  Cell* next = cells + shape.columns.size();
+  // From the end, where immediate values mostly are.
+  for (auto entry = entries.rbegin(); next != cells; ++entry) {
+    if (is_immediate(*entry) && entry->value.index() != 0) *--next = to_value(*entry, arena).cell;
+  }
+  return {&shape, cells};
+}
+
+}  // namespace
+
+const RecordMaker::Form& RecordMaker::form_of(Catalog::Editor& editor, const Entry& entry,
+                                              Type type) {
+  const auto matches = [&](const Form* form) { return same_form(entry, form->entry); };
+  return *forms_.intern(hash_bytes(entry.name), matches, [&] {
+    Form form{entry, nullptr};
+    for (std::string_view* text : {&form.entry.name, &form.entry.alias, &form.entry.unit})
+      *text = editor.name(*text).text();
+    if (type != Type::none)
+      form.attribute =
+          &editor.attribute({entry.name, type, entry.properties, entry.alias, entry.unit});
+    return form_items_.make(form);
+  });
+}
+
+const Shape& RecordMaker::shape_of(std::span<const Entry> entries, std::uint32_t properties,
+                                   Arena& arena) {
+  Catalog::Editor editor = catalog_.edit();
+  columns_.clear();
+  parts_.clear();
+  // Hatchet needs the path in a chain of its own.
+  std::array<const Node*, 2> chains{};
+  auto& [path, others] = chains;
+  for (Entry entry : entries) {
+    entry.properties |= properties;
+    const Value value = to_value(entry, arena);
+    Part& part = parts_.emplace_back(&form_of(editor, entry, value.type), 0);
+    const Attribute* attribute = part.form->attribute;
+    if (attribute == nullptr) continue;
+    if (is_immediate(entry)) {
+      columns_.push_back(attribute);
+      continue;
+    }
+    const Node*& chain = attribute->is(property::nested) ? path : others;
+    chain = editor.node(chain, *attribute, value);
+    const auto* text = std::get_if<std::string_view>(&entry.value);
+    part.value = text == nullptr       ? bits_of(entry.value)
+                 : is_text(value.type) ? chain->value.cell
+                                       : editor.name(*text).cell;
+  }
+  return editor.shape({chains.begin() + (path == nullptr), chains.end() - (others == nullptr)},
+                      columns_);
+}
+
+inline bool RecordMaker::Model::fits(std::span<const Entry> entries) const {
+  if (entries.size() != parts.size()) return false;
+  const Part* part = parts.data();
+  for (const Entry& entry : entries) {
+    const auto [form, value] = *part++;
+    if (!same_form(entry, form->entry) || !(is_immediate(entry) || has_value(entry, value)))
+      return false;
+  }
+  return true;
+}
+
+[[gnu::noinline]] const RecordMaker::Model* RecordMaker::model_for(std::span<const Entry> entries,
+                                                                   Arena& arena) {
+  // Where hardly two records are alike, keeping them all would hold the input.
+  if (constexpr std::size_t most_bytes = 16 << 20; model_items_.used_bytes() > most_bytes) {
+    models_.clear();
+    guesses_ = {};
+    model_items_.reset();
+  }
+  const auto fits = [&](const Model* model) { return model->fits(entries); };
+  return models_.intern(hash_of_content(entries), fits, [&] {
+    const Shape& shape = shape_of(entries, 0, arena);
+    return model_items_.make(Model{model_items_.copy<Part>(parts_), &shape});
+  });
+}
+
+[[gnu::flatten]] Record RecordMaker::record(std::span<const Entry> entries, Arena& arena) {
+  const Model*& guess = guesses_[hash_of_places(entries) % guesses_.size()];
+  if (guess == nullptr || !guess->fits(entries)) [[unlikely]]
+    guess = model_for(entries, arena);
+  return with_cells(*guess->shape, entries, arena);
+}
+
+Record RecordMaker::globals(std::span<const Entry> entries, Arena& arena) {
+  return with_cells(shape_of(entries, property::global, arena), entries, arena);
+}
+
+}  // namespace caliq
