@@ -5,6 +5,8 @@
 #include <caliq/format.hpp>
 #include <filesystem>
 #include <fstream>
+#include <random>
+#include <sstream>
 #include <thread>
 
 #include "format/support/hash.hpp"
@@ -91,6 +93,64 @@ TEST_P(Library, ClosesAtTheEndOfItsScopeUnlessByAnException) {
   std::vector<Datum> values;
   read_file(path, {[&](std::span<const Entry> record) { values.push_back(record[0].value); }});
   EXPECT_EQ(values, std::vector<Datum>{1.0});
+}
+
+std::string spelled_out(std::span<const Entry> record) {
+  std::ostringstream text;
+  for (const Entry& entry : record) {
+    if (entry.value.index() == 0) continue;
+    text << entry.name << '|' << entry.unit << '|' << entry.properties << '|' << entry.value.index();
+    std::visit(
+        [&]<class T>(const T& value) {
+          if constexpr (!std::is_same_v<T, std::monostate>) text << '=' << value << ' ';
+        },
+        entry.value);
+  }
+  return text.str();
+}
+
+/// Each is at the same address as the one before, and differs from it in at most one thing.
+TEST_P(Library, TellsApartRecordsThatAreNearlyAlike) {
+  std::string buffers(4 * 64, 'a');
+  const std::array<std::size_t, 8> sizes{1, 3, 4, 7, 9, 17, 32, 40};
+  const std::array<Datum, 7> values{Datum(), std::int64_t{0}, std::uint64_t{0}, 0.0, -0.0, false, true};
+  const auto text = [&](std::size_t place, std::size_t size) {
+    return std::string_view(buffers).substr(64 * place, size);
+  };
+  std::array record{Entry{"counter", 1.0, 0}, Entry{"region", text(0, 1), property::nested},
+                    Entry{text(1, 1), 1.0}, Entry{"note", text(2, 1)}};
+  std::mt19937 chance(1);  // NOLINT(*-random-generator-seed)
+  std::vector<std::string> written;
+  FileWriter writer(path, GetParam());
+  for (int step = 0; step < 5000; ++step) {
+    const std::size_t size = sizes.at(chance() % sizes.size());
+    const Datum& value = values.at(chance() % values.size());
+    switch (chance() % 10) {
+      case 0: record[0].value = value; break;
+      case 1: record[1].value = text(0, size); break;
+      case 2: record[2].name = text(1, size); break;
+      case 3: record[2].value = value; break;
+      case 4: record[2].unit = text(3, size % 2); break;
+      default: buffers[64 * (chance() % 4) + chance() % size] ^= 2;
+    }
+    writer.write(record);
+    written.push_back(spelled_out(record));
+  }
+  writer.close();
+  std::vector<std::string> read;
+  read_file(path, {[&](std::span<const Entry> entries) { read.push_back(spelled_out(entries)); }});
+  ASSERT_EQ(read.size(), written.size());
+  for (std::size_t i = 0; i < read.size(); ++i) ASSERT_EQ(read[i], written[i]) << "record " << i;
+}
+
+TEST_P(Library, ReportsAFullDiskThatTheOtherThreadMet) {
+  FileWriter writer("/dev/full", GetParam());
+  const auto write_many = [&] {
+    for (std::uint64_t index = 0; index < 400'000; ++index)
+      writer.write(std::array{Entry{"x", index}});
+  };
+  EXPECT_THROW(write_many(), Error);
+  EXPECT_THROW(writer.close(), Error);
 }
 
 /// One buffer holds each name in turn, and the file is large enough to be read ahead.
