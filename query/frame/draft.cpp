@@ -157,7 +157,7 @@ PackedColumn finish_path_column(const DraftColumn& draft, std::size_t layout_cou
   const auto text = [&](const Node* path) { return levels.text({{&path, 1}, {}}); };
   std::size_t bytes = 0;
   for (const Node* path : distinct) bytes += text(path).size();
-  column.categories.reserve(bytes);
+  Categories::check_size(bytes);
   for (const Node* path : distinct) column.categories.add(text(path));
   return column;
 }

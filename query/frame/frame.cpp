@@ -9,16 +9,14 @@
 
 namespace caliq {
 
-void Categories::reserve(std::size_t bytes) {
+void Categories::check_size(std::size_t bytes) {
   if (bytes > std::numeric_limits<std::int32_t>::max())
     throw Error("the distinct texts of one column take more than the limit of 2 GiB");
-  const std::size_t room = texts_->bytes.capacity();
-  if (bytes > room) texts_->bytes.reserve(std::max(bytes, 2 * room));
 }
 
 void Categories::add(std::string_view text) {
-  reserve(texts_->bytes.size() + text.size());
-  texts_->bytes += text;
+  check_size(texts_->bytes.size() + text.size());
+  texts_->bytes.append(text);
   texts_->offsets.push_back(static_cast<std::int32_t>(texts_->bytes.size()));
 }
 

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "format/support/growing_array.hpp"
 #include "format/support/zeroed_memory.hpp"
 #include "format/value.hpp"
 
@@ -17,12 +18,12 @@ namespace caliq {
 class Categories {
  public:
   /// Both throw an Error past what the offsets can hold.
-  void reserve(std::size_t bytes);
+  static void check_size(std::size_t bytes);
   void add(std::string_view text);
 
   [[nodiscard]] std::size_t size() const { return texts_->offsets.size() - 1; }
   [[nodiscard]] const std::int32_t* offsets() const { return texts_->offsets.data(); }
-  [[nodiscard]] const char* bytes() const { return texts_->bytes.data(); }
+  [[nodiscard]] const char* bytes() const { return texts_->bytes.empty() ? "" : texts_->bytes.data(); }
   [[nodiscard]] std::string_view operator[](std::size_t index) const {
     return {bytes() + offsets()[index], bytes() + offsets()[index + 1]};
   }
@@ -30,7 +31,7 @@ class Categories {
  private:
   struct Texts {
     std::vector<std::int32_t> offsets = std::vector<std::int32_t>(1);
-    std::string bytes;
+    GrowingArray<char> bytes;
   };
 
   std::shared_ptr<Texts> texts_ = std::make_shared<Texts>();
