@@ -65,10 +65,10 @@ bool is_compact_past_header(std::string_view start) {
 }  // namespace
 
 std::unique_ptr<Reader> open_reader(const Input& input, Catalog& catalog,
-                                    const ReadRequest& request) {
+                                    const ReadRequest& request, bool is_brief) {
   if (input.part != InputPart()) return open_part(input, catalog, request);
   if (input.is_directory) return open_tau_directory(input.name, request);
-  return open_reader({input.name, open_bytes(input), catalog, request});
+  return open_reader({input.name, open_bytes(input), catalog, request, {}, is_brief});
 }
 
 std::unique_ptr<Reader> open_reader(Source source) {

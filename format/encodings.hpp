@@ -9,9 +9,9 @@
 
 namespace caliq {
 
-/// Opens an input in whichever encoding and compression its first bytes show.
+/// Opens an input in whichever encoding and compression its first bytes show. See Source::is_brief.
 std::unique_ptr<Reader> open_reader(const Input& input, Catalog& catalog,
-                                    const ReadRequest& request);
+                                    const ReadRequest& request, bool is_brief = false);
 
 /// The same for bytes that are open, such as Chunk::rest.
 std::unique_ptr<Reader> open_reader(Source source);

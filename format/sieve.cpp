@@ -17,8 +17,14 @@ const DraftNode& as_draft(const Node* node) {
 
 }  // namespace
 
-bool NodeSieve::keeps(const Attribute& attribute) {
+inline bool NodeSieve::keeps(const Attribute& attribute) {
   if (attribute.is(property::nested)) return true;
+  if (&attribute != last_attribute_) last_verdict_ = verdict_on(attribute);
+  last_attribute_ = &attribute;
+  return last_verdict_;
+}
+
+bool NodeSieve::verdict_on(const Attribute& attribute) {
   const auto [verdict, is_new] = verdicts_.try_emplace(&attribute);
   if (is_new)
     verdict->second =
@@ -46,8 +52,10 @@ SiftedNode NodeSieve::add(Catalog::Editor& editor, SiftedNode parent, const Attr
     return {under(parent.whole), kept};
   }
   if (holds_text) value = is_kept ? kept->value : Value{attribute.type, store_text(arena_, text)};
-  const Node draft{parent.whole, &attribute, value, nullptr, draft_id, depth_under(parent.whole)};
-  return {arena_.make(DraftNode{draft}), kept};
+  const std::uint32_t depth = depth_under(parent.whole);
+  return {new (arena_.allocate<DraftNode>(1))
+              DraftNode{{parent.whole, &attribute, value, nullptr, draft_id, depth}},
+          kept};
 }
 
 const Node* interned(Catalog::Editor& editor, const Node* whole) {
@@ -65,12 +73,11 @@ const Node* interned(Catalog::Editor& editor, const Node* whole) {
 }
 
 const Shape& ShapeCompleter::complete(const SiftedShape& sifted) {
-  const Shape& model = *sifted.shape;
   for (const Node*& ref : sifted.whole_refs) {
     if (NodeSieve::is_draft(ref)) ref = interned(editor(), ref);
   }
-  if (!makes_transient_) return editor().shape_like(model, sifted.whole_refs);
-  return *arena_.make(Shape{sifted.whole_refs, model.columns, transient_id, model.columns_id});
+  return makes_transient_ ? transient(sifted)
+                          : editor().shape_like(*sifted.shape, sifted.whole_refs);
 }
 
 }  // namespace caliq

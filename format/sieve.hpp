@@ -4,11 +4,13 @@
 // iteration, a block, an address. Without those nodes there are few shapes again, and the catalog
 // need not hold the nodes at all.
 
+#include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <optional>
 #include <vector>
 
 #include "format/reader.hpp"
+#include "format/support/lists.hpp"
 
 namespace caliq {
 
@@ -33,10 +35,13 @@ class NodeSieve {
   static constexpr std::uint32_t draft_id = ~std::uint32_t{0};
 
   bool keeps(const Attribute& attribute);
+  bool verdict_on(const Attribute& attribute);
 
   const ReadRequest& request_;
   Arena& arena_;
   boost::unordered_flat_map<const Attribute*, bool> verdicts_;
+  const Attribute* last_attribute_ = nullptr;
+  bool last_verdict_ = false;
   /// Small files repeat each other, so their nodes are best shared through the catalog.
   std::uint32_t before_drafts_ = 256;
 };
@@ -64,11 +69,18 @@ class ShapeCompleter {
 
   /// Throws as the editor does.
   const Shape& operator()(const SiftedShape& sifted) {
-    return sifted.whole_refs.empty() ? *sifted.shape : complete(sifted);
+    if (sifted.whole_refs.empty()) return *sifted.shape;
+    // What was only put off has no drafts.
+    return makes_transient_ && !sifted.is_prunable ? transient(sifted) : complete(sifted);
   }
 
  private:
   const Shape& complete(const SiftedShape& sifted);
+  const Shape& transient(const SiftedShape& sifted) {
+    const Shape& model = *sifted.shape;
+    return *new (arena_.allocate<Shape>(1))
+        Shape{sifted.whole_refs, model.columns, transient_id, model.columns_id};
+  }
   Catalog::Editor& editor() { return editor_ ? *editor_ : editor_.emplace(catalog_.edit()); }
 
   Catalog& catalog_;
@@ -86,29 +98,47 @@ class SiftedRefs {
     needs_whole_ = puts_off_ || request.all_context;
   }
 
-  void clear() {
-    kept_.clear();
-    whole_.clear();
-  }
-
-  void add(SiftedNode node) {
-    if (node.kept != nullptr && !puts_off_) kept_.push_back(node.kept);
-    if (needs_whole_) whole_.push_back(node.whole);
+  /// Takes `node_of(id)` for each id. What a shape may need later goes to `arena`.
+  void gather(const auto& ids, const auto& node_of, Arena& arena) {
+    const std::size_t count = ids.size();
+    if (count > room_.size()) room_.resize(count);
+    const Node** kept = room_.data();
+    whole_ = needs_whole_ ? std::span(arena.allocate<const Node*>(count), count)
+                          : std::span<const Node*>();
+    const Node** whole = whole_.data();
+    const bool keeps = !puts_off_;
+    for (const auto id : ids) {
+      const SiftedNode node = node_of(id);
+      if (node.kept != nullptr && keeps) *kept++ = node.kept;
+      if (whole != nullptr) *whole++ = node.whole;
+    }
+    kept_ = {room_.data(), kept};
   }
 
   [[nodiscard]] std::span<const Node* const> kept() const { return kept_; }
 
+  /// The shape with the kept references and the columns of `model`. Throws as the editor does.
+  SiftedShape shape_like(Catalog::Editor& editor, const Shape& model) {
+    const Shape*& guess = recent_[kept_.empty() ? 0 : kept_.back()->id % recent_.size()];
+    if (guess == nullptr || guess->columns_id != model.columns_id ||
+        !same_items(kept_, guess->refs))
+      guess = &editor.shape_like(model, kept_);
+    return with(*guess);
+  }
+
   /// `shape` has the kept references.
-  SiftedShape with(const Shape& shape, Arena& arena) const {
-    if (!needs_whole_ || whole_ == kept_) return {&shape};
-    return {&shape, arena.copy<const Node*>(whole_), !puts_off_};
+  [[nodiscard]] SiftedShape with(const Shape& shape) const {
+    if (whole_.empty() || same_items(whole_, kept_)) return {&shape};
+    return {&shape, whole_, !puts_off_};
   }
 
  private:
   bool puts_off_ = false;
   bool needs_whole_ = false;
-  std::vector<const Node*> kept_;
-  std::vector<const Node*> whole_;
+  std::vector<const Node*> room_;
+  std::span<const Node* const> kept_;
+  std::span<const Node*> whole_;
+  std::array<const Shape*, 64> recent_{};
 };
 
 }  // namespace caliq

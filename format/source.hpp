@@ -15,6 +15,7 @@ struct Source {
   Catalog& catalog;
   const ReadRequest& request;
   std::string part_name = {};  ///< if these are not the input's first bytes
+  bool is_brief = false;       ///< the job reads nothing else, and little of this
 
   /// What messages put before a line or an offset.
   [[nodiscard]] const std::string& label() const { return part_name.empty() ? name : part_name; }

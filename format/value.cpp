@@ -85,27 +85,30 @@ std::partial_ordering compare(Value a, Value b) {
   return a.integer() <=> b.integer();
 }
 
-std::optional<Cell> parse_cell(Type type, std::string_view text) {
-  text = trimmed(text, blanks);
+[[gnu::flatten]] Value parse_as(Type type, std::string_view text) {
+  if (!text.empty() && (text.front() <= ' ' || text.back() <= ' ')) text = trimmed(text, blanks);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  const auto typed = [type](std::optional<Cell> cell) {
+    return cell ? Value{type, *cell} : Value();
+  };
   switch (type) {
-    case Type::int64: return parse_whole<std::int64_t>(text);
-    case Type::uint64: return parse_whole<std::uint64_t>(text);
-    case Type::real: return parse_real(text);
-    case Type::boolean: return parse_boolean(text);
-    case Type::address: remove_hex_prefix(text); return parse_whole<std::uint64_t>(text, 16);
+    case Type::int64: return typed(parse_whole<std::int64_t>(text));
+    case Type::uint64: return typed(parse_whole<std::uint64_t>(text));
+    case Type::real: return typed(parse_real(text));
+    case Type::boolean: return typed(parse_boolean(text));
+    case Type::address: remove_hex_prefix(text); return typed(parse_whole<std::uint64_t>(text, 16));
     case Type::type: {
       const auto* found = std::ranges::find(type_names, text);
-      if (found == type_names.end()) return std::nullopt;
-      return static_cast<Cell>(found - type_names.begin());
+      if (found == type_names.end()) return {};
+      return {type, static_cast<Cell>(found - type_names.begin())};
     }
-    default: return std::nullopt;
+    default: return {};
   }
 }
 
 Value parse_number(std::string_view text) {
   for (const Type type : {Type::int64, Type::uint64, Type::real}) {
-    if (const auto cell = parse_cell(type, text)) return {type, *cell};
+    if (const Value number = parse_as(type, text)) return number;
   }
   return {};
 }

@@ -69,8 +69,14 @@ struct Value {
 /// is less than a number, and a number less than text. NaN is unordered.
 std::partial_ordering compare(Value a, Value b);
 
-/// Reads a value of a type that is not text. Blanks around it are ignored.
-std::optional<Cell> parse_cell(Type type, std::string_view text);
+/// Reads a value of a type that is not text; none if it is not one. Blanks around it are ignored.
+Value parse_as(Type type, std::string_view text);
+
+/// The same. Inline, since returning an optional from a call stalls the processor.
+inline std::optional<Cell> parse_cell(Type type, std::string_view text) {
+  const Value value = parse_as(type, text);
+  return value ? std::optional(value.cell) : std::nullopt;
+}
 
 /// Reads a number as the first of int, uint and double that holds it; else gives no value.
 Value parse_number(std::string_view text);

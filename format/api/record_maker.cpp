@@ -86,7 +86,7 @@ inline std::uint64_t hash_of_places(std::span<const Entry> entries) {
   if (is_text(entry.type) ? is_text(value.type)
                           : entry.type == Type::address && value.type == Type::uint64)
     return {entry.type, value.cell};
-  if (const auto cell = parse_cell(entry.type, to_string(value))) return {entry.type, *cell};
+  if (const Value parsed = parse_as(entry.type, to_string(value))) return parsed;
   throw Error(fill_in("the value of {} is not a valid {}", entry.name, name_of(entry.type)));
 }
 

@@ -142,8 +142,10 @@ class BlockChunk final : public Chunk {
     shapes_.reserve(head.layout.shapes.size());
     std::size_t next_ref = 0;
     for (std::size_t index = 0; index < head.layout.shapes.size(); ++index) {
-      for (refs.clear(); next_ref < head.ref_ends[index]; ++next_ref)
-        refs.add(block.nodes()[head.refs[next_ref]]);
+      const std::size_t first_ref = std::exchange(next_ref, head.ref_ends[index]);
+      refs.gather(
+          std::span(head.refs).subspan(first_ref, next_ref - first_ref),
+          [&](std::size_t id) { return block.nodes()[id]; }, arena);
       const std::uint32_t list = head.layout.shapes[index].list;
       if (models[list] == nullptr) {
         std::vector<const Attribute*> columns;
@@ -151,7 +153,7 @@ class BlockChunk final : public Chunk {
           columns.push_back(&attribute_of(block.nodes()[id]));
         models[list] = &editor.shape({}, columns);
       }
-      shapes_.push_back(refs.with(editor.shape_like(*models[list], refs.kept()), arena));
+      shapes_.push_back(refs.shape_like(editor, *models[list]));
     }
   }
 

@@ -4,7 +4,6 @@
 #include <caliq/error.hpp>
 
 #include "format/support/fill_in.hpp"
-#include "format/support/lists.hpp"
 
 namespace caliq::text {
 namespace {
@@ -20,7 +19,7 @@ bool differ(Catalog::Editor& editor, SiftedNode a, SiftedNode b) {
 
 Value parse_value(const Attribute& attribute, std::string_view text) {
   if (text.empty()) return {};
-  if (const auto cell = parse_cell(attribute.type, text)) return {attribute.type, *cell};
+  if (const Value value = parse_as(attribute.type, text)) return value;
   throw Error(fill_in("{} is not a valid {} for attribute {}", excerpt(text),
                       name_of(attribute.type), excerpt(attribute.name.text())));
 }
@@ -219,16 +218,13 @@ const Attribute& Dictionary::resolve_attribute(Catalog::Editor& editor, std::uin
 SiftedShape Dictionary::shape(Catalog::Editor& editor, std::span<const std::uint64_t> refs,
                               std::span<const std::uint64_t> attributes, const Shape* model,
                               Arena& arena) {
-  refs_.clear();
+  refs_.gather(refs, [&](std::uint64_t id) { return resolve(editor, id); }, arena);
   columns_.clear();
-  for (const std::uint64_t id : refs) refs_.add(resolve(editor, id));
   for (const std::uint64_t id : attributes.first(model != nullptr ? 0 : attributes.size()))
     columns_.push_back(&resolve_attribute(editor, id));
-  if (model != nullptr && same_items(model->refs, refs_.kept())) return refs_.with(*model, arena);
   try {
-    return refs_.with(model != nullptr ? editor.shape_like(*model, refs_.kept())
-                                       : editor.shape(refs_.kept(), columns_),
-                      arena);
+    return model != nullptr ? refs_.shape_like(editor, *model)
+                            : refs_.with(editor.shape(refs_.kept(), columns_));
   } catch (const Error& error) {
     throw error.at(location(place_.line));
   }

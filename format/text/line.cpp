@@ -12,10 +12,6 @@
 namespace caliq::text {
 namespace {
 
-bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
-
 /// The LF, if only blanks come before it; else null.
 const char* line_end_after_blanks(const char* at) {
   while (*at == ' ' || *at == '\t' || *at == '\r') ++at;
@@ -83,19 +79,39 @@ class LineParser {
     constexpr int most_digits = 19;
     const char* end = at_;
     std::uint64_t value = 0;
-    for (; is_digit(*end); ++end) value = value * 10 + static_cast<std::uint64_t>(*end - '0');
-    if (end == at_ || end - at_ > most_digits) expected("a node id");
+    for (std::uint64_t digit = 0;
+         (digit = std::uint64_t{static_cast<unsigned char>(*end)} - '0') < 10; ++end)
+      value = value * 10 + digit;
+    if (static_cast<std::size_t>(end - at_ - 1) >= most_digits) expected("a node id");
     at_ = end;
     return value;
   }
 
-  void id_list(std::vector<std::uint64_t>& ids) {
-    do {
-      if (ids.size() == limits::entries_per_record) {
+  /// Adds those after the first, which is in `ids`.
+  void later_ids(std::vector<std::uint64_t>& ids) {
+    for (std::size_t count = 1; skip("="); ++count) {
+      if (count == limits::entries_per_record)
         throw Error(fill_in("a record has more than {} entries", limits::entries_per_record));
-      }
       ids.push_back(id());
-    } while (skip("="));
+    }
+  }
+
+  void ref_list() {
+    std::vector<std::uint64_t>& refs = line_.last_refs_;
+    refs.front() = id();
+    std::size_t& size = line_.later_refs_size_;
+    if (size > 0 && same_bytes(at_, line_.later_refs_text_.data(), size)) {
+      at_ += size - 1;
+    } else {
+      const char* begin = at_;
+      size = 0;
+      refs.resize(1);
+      later_ids(refs);
+      std::memcpy(line_.later_refs_text_.data(), begin, mask_width);
+      if (const auto used = static_cast<std::size_t>(at_ - begin); used < mask_width)
+        size = used + 1;
+    }
+    line_.refs = refs;
   }
 
   void attribute_list() {
@@ -107,8 +123,8 @@ class LineParser {
     } else {
       const char* begin = at_;
       known.clear();
-      line_.last_attributes_.clear();
-      id_list(line_.last_attributes_);
+      line_.last_attributes_.assign(1, id());
+      later_ids(line_.last_attributes_);
       known.assign(begin, at_).append(mask_width, '\0');
     }
     line_.attributes = line_.last_attributes_;
@@ -160,11 +176,11 @@ class LineParser {
   }
 
   void record_fields() {
-    line_.refs.clear();
+    line_.refs = {};
     line_.attributes = {};
     for (;;) {
       if (line_.refs.empty() && skip(",ref=")) {
-        id_list(line_.refs);
+        ref_list();
       } else if (line_.attributes.empty() && skip(",attr=")) {
         attribute_list();
       } else if (!line_.has_data && skip(",data=")) {

@@ -3,6 +3,7 @@
 // One line of a text .cali file; doc/text-format.md has the grammar. Lines are parsed in place, in
 // a buffer where each ends with LF and `mask_width` more bytes can be read.
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "format/support/buffer.hpp"
+#include "format/support/byte_mask.hpp"
 
 namespace caliq::text {
 
@@ -28,7 +30,7 @@ struct Line {
 
   Kind kind = Kind::blank;
   NodeLine node;  ///< `data` and `is_escaped` serve every kind
-  std::vector<std::uint64_t> refs;
+  std::span<const std::uint64_t> refs;
   std::span<const std::uint64_t> attributes;
   bool repeats_attributes = false;  ///< those of the last line that had any
   bool has_data = false;
@@ -43,6 +45,11 @@ struct Line {
   // The records of a profile all have the same long list, so it is parsed only when it changes.
   std::vector<std::uint64_t> last_attributes_;
   std::string last_attributes_text_;  ///< with `mask_width` bytes of padding
+
+  // So are the references after the first, which stand for what lasts: a rank, an iteration.
+  std::vector<std::uint64_t> last_refs_{0};
+  std::array<char, mask_width> later_refs_text_{};
+  std::size_t later_refs_size_ = 0;  ///< with the byte that ends them; 0 if they are not kept
 };
 
 /// Of text in a line. The result lies in `scratch`.

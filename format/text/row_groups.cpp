@@ -23,6 +23,9 @@ void RowGroups::bind(Catalog::Editor& editor, std::uint32_t end, std::uint64_t l
   }
   while (groups_.size() < scan_.prefixes.size()) {
     const Prefix& prefix = *scan_.prefixes[groups_.size()];
+    const std::size_t ahead = std::min(groups_.size() + 8, scan_.prefixes.size() - 1);
+    __builtin_prefetch(&scan_.prefixes[ahead]->refs);
+    __builtin_prefetch(&scan_.prefixes[ahead]->has_escapes);
     if (prefix.first_row >= end) break;
     dictionary_.set_place(
         {window_.offset_of(prefix.first_line), line + (prefix.first_row - bound_rows_)});
@@ -82,10 +85,18 @@ std::vector<RowGroups::Part> RowGroups::parts(Catalog& catalog, Demand& demand,
     for (std::size_t index = 0; index < groups_.size(); ++index) {
       const Group& group = groups_[index];
       std::uint32_t& part = part_of[index];
-      if (!group.sifted.whole_refs.empty() && (!group.sifted.is_prunable || parts[part].is_wanted))
-        part = part_for(complete(group.sifted), true);
+      if (!group.sifted.whole_refs.empty() &&
+          (!group.sifted.is_prunable || parts[part].is_wanted)) {
+        const Shape& shape = complete(group.sifted);
+        if (shape.id == transient_id) {
+          part = static_cast<std::uint32_t>(parts.size());
+          parts.emplace_back(&shape, true, group.has_escapes, group.size);
+          continue;
+        }
+        part = part_for(shape, true);
+      }
       parts[part].size += group.size;
-      parts[part].has_escapes |= group.has_escapes;
+      if (group.has_escapes) parts[part].has_escapes = true;
     }
   }
 

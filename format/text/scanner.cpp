@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <caliq/error.hpp>
+#include <cstring>
 
 #include "format/support/byte_mask.hpp"
 #include "format/support/hash.hpp"
@@ -24,11 +25,6 @@ bool joins_blank_lines(std::span<Event> events, Line::Kind kind, std::uint32_t r
   return true;
 }
 
-std::uint32_t line_count(std::uint32_t rows, std::span<const Event> events) {
-  for (const Event& event : events) rows += event.line_count;
-  return rows;
-}
-
 /// Field by field, since they were just written so.
 NodeLine copy_of(const NodeLine& node) {
   return {
@@ -43,7 +39,11 @@ class Scanner {
         model_(model),
         rows_(arena.allocate<Row>(most_rows(window))),
         events_(arena, model.events.size()),
-        prefixes_(arena, model.prefixes.size()) {}
+        prefixes_(arena, model.prefixes.size()) {
+    const std::size_t slots =
+        std::bit_floor(std::clamp<std::size_t>(most_rows(window) / 8, 1, 4096));
+    by_digits_ = {arena.filled<Prefix*>(slots, nullptr), slots};
+  }
 
   Scan run() {
     std::optional<std::string> fault;
@@ -66,8 +66,9 @@ class Scanner {
     } catch (const Error& error) {
       fault = error.what();
     }
+    const auto lines = static_cast<std::uint32_t>(row_count_ + events_.size() + joined_lines_);
     return {{rows_, row_count_}, prefixes_.items(), events_.items(),
-            std::move(fault),    row_count_,        line_count(row_count_, events_.items())};
+            std::move(fault),    row_count_,        lines};
   }
 
  private:
@@ -78,8 +79,8 @@ class Scanner {
   /// Where hardly a prefix has come twice, only every few records is one looked for and remembered.
   [[nodiscard]] bool is_blind() const {
     constexpr std::uint32_t many = 512;
-    constexpr std::uint32_t stride = 13;
-    return row_count_ > many && row_count_ - prefixes_.size() < row_count_ / 64 &&
+    constexpr std::uint32_t stride = 29;
+    return row_count_ > many && row_count_ - prefixes_.size() < row_count_ / 128 &&
            row_count_ % stride != 0;
   }
 
@@ -154,8 +155,18 @@ class Scanner {
     previous.followers = {prefix, first, second, third};
   }
 
+  /// Where lines come in no order, the first digits of their references mostly tell them apart.
+  [[gnu::always_inline]] Prefix* known_prefix(const char* line, const char* end) {
+    std::uint64_t digits = 0;
+    std::memcpy(&digits, line + std::string_view("__rec=ctx,ref=").size(), sizeof digits);
+    Prefix*& guess = by_digits_[mix(hash_seed, digits) & (by_digits_.size() - 1)];
+    if (guess != nullptr && same_bytes(line, guess->text.data(), guess->text.size())) return guess;
+    Prefix* const found = find_prefix(line, end);
+    return found != nullptr ? guess = found : nullptr;
+  }
+
   /// Without parsing the line: its first d is that of `data=`.
-  [[gnu::always_inline]] Prefix* known_prefix(const char* line, const char* end) const {
+  [[gnu::always_inline]] Prefix* find_prefix(const char* line, const char* end) const {
     constexpr std::size_t key_size = std::string_view("data=").size();
     const char* key = find_first<'d', '\n'>(line);
     if (end - key < std::ptrdiff_t{key_size}) return nullptr;
@@ -203,8 +214,11 @@ class Scanner {
     const char* at = line.data();
     line_.parse(at);
     if (line_.kind != Line::Kind::record) {
-      if (!joins_blank_lines(events_.items(), line_.kind, row_count_))
+      if (joins_blank_lines(events_.items(), line_.kind, row_count_)) {
+        ++joined_lines_;
+      } else {
         events_.add([&] { return Event{line_.kind, row_count_, line, copy_of(line_.node)}; });
+      }
       if (line_.kind == Line::Kind::globals) attributes_ = {};
       return;
     }
@@ -235,10 +249,18 @@ class Scanner {
                          [&] { return add_parsed_prefix(text, text.data()); });
   }
 
+  /// By a loop that does not become a call, since they are few and were just written one by one.
+  std::span<const std::uint64_t> copy_of_refs() {
+    const std::span<std::uint64_t> copy(arena_.allocate<std::uint64_t>(line_.refs.size()),
+                                        line_.refs.size());
+    std::ranges::transform(line_.refs, copy.begin(),
+                           [](const volatile std::uint64_t& id) { return id; });
+    return copy;
+  }
+
   Prefix* add_parsed_prefix(std::string_view text, const char* line) {
     if (attributes_.empty()) attributes_ = arena_.copy(line_.attributes);
-    return add_prefix(text, arena_.copy<std::uint64_t>(line_.refs),
-                      attributes_.first(line_.attributes.size()), line);
+    return add_prefix(text, copy_of_refs(), attributes_.first(line_.attributes.size()), line);
   }
 
   Prefix* add_prefix(std::string_view text, std::span<const std::uint64_t> refs,
@@ -261,11 +283,13 @@ class Scanner {
   const Scan& model_;
   Row* rows_;
   std::uint32_t row_count_ = 0;
+  std::uint32_t joined_lines_ = 0;  ///< blank ones that share an event
   std::uint32_t line_begin_ = 0;
   std::array<std::uint32_t, strip_bytes + 2> line_ends_;
   ArenaList<Event> events_;
   ArenaList<Prefix*> prefixes_;
   InternTable<Prefix*> known_;
+  std::span<Prefix*> by_digits_;
   Prefix start_;
   Prefix* previous_ = &start_;
   Line line_;
@@ -304,7 +328,8 @@ Scan skim_lines(const Window& window, Arena& arena) {
     scan.fault = error.what();
   }
   scan.events = arena.copy<Event>(events);
-  scan.line_count = line_count(scan.row_count, events);
+  scan.line_count = scan.row_count;
+  for (const Event& event : events) scan.line_count += event.line_count;
   return scan;
 }
 

@@ -288,6 +288,8 @@ class TextReader final : public Reader {
 namespace caliq {
 
 std::unique_ptr<Reader> open_text_reader(Source source, std::size_t chunk_bytes) {
+  // A brief job goes on touching memory for the first time, and small chunks touch less of it.
+  if (source.is_brief && !source.bytes->is_stream()) chunk_bytes /= 4;
   return std::make_unique<text::TextReader>(std::move(source), chunk_bytes);
 }
 

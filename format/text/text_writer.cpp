@@ -121,18 +121,23 @@ void TextWriter::write_node(const Node& node, Buffer& out) {
       [&](const Node& other) { write_node(other, out); });
 }
 
-inline const TextWriter::Id& TextWriter::id_of(const Node& node, Buffer& out) {
-  if (!is_written(node)) write_with_ancestors(node, out);
-  return ids_[node.id];
-}
-
 inline void TextWriter::write_fields(const Shape& shape, Buffer& fields, Buffer& definitions) {
+  // In locals, or each would be loaded again after every write.
   const auto [refs, columns] = std::pair(shape.refs, shape.columns);
+  std::span<const Id> ids = ids_;
   char* at = fields.room((refs.size() + columns.size() + 2) * sizeof(Id) + copy_step);
+  const auto put_id = [&](const Node& node) {
+    const std::uint32_t index = node.id;
+    if (index >= ids.size() || ids[index].size == 0) [[unlikely]] {
+      write_with_ancestors(node, definitions);
+      ids = ids_;
+    }
+    at = ids[index].copy_to(at);
+  };
   if (!refs.empty()) at = put(",ref", at);
-  for (const Node* ref : refs) at = id_of(*ref, definitions).copy_to(at);
+  for (const Node* ref : refs) put_id(*ref);
   if (!columns.empty()) at = put(",attr", at);
-  for (const Attribute* column : columns) at = id_of(*column->node, definitions).copy_to(at);
+  for (const Attribute* column : columns) put_id(*column->node);
   fields.advance_to(columns.empty() ? at : put(",data", at));
 }
 

@@ -67,7 +67,7 @@ class TextWriter {
  private:
   /// A node's id in the file, after its equals sign. It is spelled once and copied many times.
   struct Id {
-    std::array<char, 11> text{};
+    std::array<char, 15> text{};
     std::uint8_t size = 0;  ///< 0 until the node is written
 
     static Id of(std::uint32_t number);
@@ -75,7 +75,6 @@ class TextWriter {
   };
 
   [[nodiscard]] bool is_written(const Node& node) const;
-  const Id& id_of(const Node& node, Buffer& out);
   void write_with_ancestors(const Node& node, Buffer& out);
   void write_node(const Node& node, Buffer& out);
   void write_fields(const Shape& shape, Buffer& fields, Buffer& definitions);

@@ -13,6 +13,7 @@ namespace caliq {
 namespace {
 
 constexpr std::uint64_t small_input_bytes = 256 << 10;
+constexpr std::uint64_t brief_bytes = 2 << 20;
 constexpr std::uint64_t task_bytes = 384 << 10;
 constexpr std::size_t task_inputs = 256;
 /// Small inputs may be large once decompressed; then a task takes several rounds.
@@ -170,12 +171,16 @@ class Scan {
     }
   }
 
+  [[nodiscard]] bool is_brief() const {
+    return inputs_.size() == 1 && total_bytes_ > small_input_bytes && total_bytes_ <= brief_bytes;
+  }
+
   Part next_part(Cursor& cursor) {
     while (cursor.input < cursor.end) {
       Part part{cursor.input, cursor.chunks++, nullptr, nullptr};
       attempt(part, [&] {
         if (!cursor.reader)
-          cursor.reader = open_reader(inputs_[cursor.input], job_.catalog, request_);
+          cursor.reader = open_reader(inputs_[cursor.input], job_.catalog, request_, is_brief());
         part.reader = cursor.reader;
         part.chunk = cursor.reader->next();
       });

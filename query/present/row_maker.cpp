@@ -6,6 +6,27 @@
 #include "query/levels.hpp"
 
 namespace caliq {
+namespace {
+
+/// The values in these slots, of one record after another.
+const Cell* side_by_side(const Segment& segment, std::span<const std::uint32_t> slots,
+                         bool copies_text, Arena& arena) {
+  const std::size_t width = slots.size();
+  const std::size_t size = segment.size;
+  Cell* cells = arena.allocate<Cell>(width * size);
+  for (std::size_t place = 0; place < width; ++place) {
+    const Cell* column = segment.columns[slots[place]];
+    if (copies_text && is_text(segment.shape->columns[slots[place]]->type)) {
+      for (std::size_t i = 0; i < size; ++i)
+        cells[i * width + place] = store_text(arena, text_of(column[i]));
+    } else {
+      for (std::size_t i = 0; i < size; ++i) cells[i * width + place] = column[i];
+    }
+  }
+  return cells;
+}
+
+}  // namespace
 
 std::vector<std::uint32_t> rows_in(const Batch& batch) {
   std::vector<std::uint32_t> rows;
@@ -133,16 +154,10 @@ void RowMaker::make(Batch& batch, Arena& arena) {
     const Shape& shape =
         segment.inherited != nullptr ? with_inherited(own, segment.inherited) : own;
     const std::size_t width = layout.slots.size();
-    Cell* cells = arena.allocate<Cell>(width * segment.size);
-    for (std::size_t slot = 0; slot < width; ++slot) {
-      const Cell* column = segment.columns[layout.slots[slot]];
-      if (is_text(shape.columns[slot]->type) && &arena != &batch.arena) {
-        for (std::size_t i = 0; i < segment.size; ++i)
-          cells[i * width + slot] = store_text(arena, text_of(column[i]));
-      } else {
-        for (std::size_t i = 0; i < segment.size; ++i) cells[i * width + slot] = column[i];
-      }
-    }
+    const bool is_in_batch = &arena == &batch.arena;
+    const Cell* cells = width == 1 && is_in_batch
+                            ? segment.columns[layout.slots.front()]
+                            : side_by_side(segment, layout.slots, !is_in_batch, arena);
     for (std::size_t i = 0; i < segment.size; ++i)
       records[positions_[segment.rows[i]]] = {&shape, cells + i * width};
     if (!sort_values.empty()) add_sort_values(segment, arena);
