@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from workloads import AS_VALUE, DOUBLE, INT, NESTED, STRING, UINT, TextFile
+from workloads import AS_VALUE, DOUBLE, INT, NESTED, STRING, UINT, TextFile, write_trace
 
 Maker = Callable[[Path, float], None]
 
@@ -88,7 +88,7 @@ def groups(path: Path, scale: float) -> None:
             out.write(f"__rec=ctx,ref={node},attr={columns},data={cell}=0.{cell * 37 % 9973:06}\n")
 
 
-def deep(path: Path, scale: float) -> None:
+def deep(path: Path, scale: float, calls: int = 1) -> None:
     """A recursion, with a record on the way in and another on the way out."""
     with path.open("w") as out:
         file = TextFile(out)
@@ -97,8 +97,18 @@ def deep(path: Path, scale: float) -> None:
         nodes = [file.node(region, "main")]
         for depth in range(count(1_000, scale)):
             nodes.append(file.node(region, f"f{depth % 3}", nodes[-1]))
-        for node in nodes + nodes[::-1]:
+        for node in (nodes + nodes[::-1]) * calls:
             out.write(f"__rec=ctx,ref={node},attr={time},data=0.{node:06}\n")
+
+
+def deep_and_long(path: Path, scale: float) -> None:
+    """As many records as `kernels` has, so that the start of the process no longer counts."""
+    deep(path, scale, 100)
+
+
+def events(path: Path, scale: float) -> None:
+    """Begins and ends, which have different attributes."""
+    write_trace(path, count(200_000, scale))
 
 
 def tiny_files(path: Path, scale: float) -> None:

@@ -40,6 +40,7 @@ OWN_AGGREGATES = [
 TEMPLATE = f'format("%step% %{T}%")'
 SHARED_FORMATS = ["table", "json", "json-split", "expand", "cali", TEMPLATE]
 OWN_FORMATS = {"jsonl": "json", "csv": "expand", "markdown": "table", "compact": "cali"}
+UNPACKERS = {".gz": "gzip", ".zst": "zstd"}
 PYTHON_PROGRAM = """
 import sys, time, caliq, pandas
 start = time.perf_counter()
@@ -82,7 +83,10 @@ class Queries:
         peer_query: str | None = "",
         encoding: str = "",
     ) -> Case:
-        """The peer reads plain text, with the same query by default; None if it cannot."""
+        """The peer reads plain text, with the same query by default; None if it cannot.
+
+        It cannot read a compressed file, so its time includes that of unpacking one.
+        """
 
         def time_it(scale: float) -> Timing:
             path = self.setting.inputs.get(maker, scale, encoding)
@@ -90,6 +94,8 @@ class Queries:
             limit = limit_for(path)  # first, since it fills the page cache
             own = measure([self.bin / "cali-query", "-q", query, path]).seconds
             peer = None if peer_query is None else self.peer(peer_query or query, text)
+            if peer and encoding in UNPACKERS:
+                peer += measure([UNPACKERS[encoding], "-dc", path]).seconds
             return Timing(own, peer, limit)
 
         return Case("cali-query", name, time_it)
@@ -113,10 +119,13 @@ class Queries:
                 yield self.case(f"{shape}, {name}", maker, query)
             yield self.case(f"{shape}, from compact", maker, SUMS, encoding=".compact")
             yield self.case(f"{shape}, to compact", maker, "format compact", "format cali")
+        for name, query in [("rewritten", "format cali"), ("to compact", "format compact")]:
+            title = f"deep nesting 100 times over, {name}"
+            yield self.case(title, inputs.deep_and_long, query, "format cali")
 
     def by_feature(self) -> Iterator[Case]:
         kernels = inputs.kernels
-        for name, encoding in [("gzip", ".gz"), ("zstd", ".zst")]:
+        for encoding, name in UNPACKERS.items():
             yield self.case(f"reading {name}", kernels, SUMS, encoding=encoding)
         for name, maker in [("TAU", inputs.tau_profiles), ("JSON", inputs.trace_events)]:
             query = SUMS.replace(T, "time")
@@ -134,11 +143,18 @@ class Queries:
             yield self.case(f"format {name}", kernels, f"format {name}", SUMS)
         yield self.case("format trace", inputs.trace_events, "format trace", None)
 
-    def program(self, interface: str, name: str, command: Command, peer_tool: str) -> Case:
+    def program(
+        self,
+        interface: str,
+        name: str,
+        command: Command,
+        peer_tool: str,
+        maker: Maker = inputs.kernels,
+    ) -> Case:
         """One that reads all records."""
 
         def time_it(scale: float) -> Timing:
-            path = self.setting.inputs.get(inputs.kernels, scale)
+            path = self.setting.inputs.get(maker, scale)
             own = measure([*command, path]).seconds
             return Timing(own, self.peer("", path, peer_tool), limit_for(path))
 
@@ -151,6 +167,8 @@ class Queries:
         for encoding in ("text", "compact"):
             name = f"read_file and FileWriter, {encoding}"
             yield self.program("C++", name, [program, encoding], "cali-query")
+            name += ", begins and ends"
+            yield self.program("C++", name, [program, encoding], "cali-query", inputs.events)
 
     def python(self, python: Path) -> Iterator[Case]:
         def case(name: str, maker: Maker, query: str, peer_query: str) -> Case:
