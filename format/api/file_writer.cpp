@@ -15,11 +15,9 @@ struct Portion {
   std::vector<RunEnd> run_ends;
   Arena cells;
 
-  /// About a compact block, so that each takes as long to encode.
-  [[nodiscard]] bool is_full() const {
-    constexpr std::size_t most_lines = 128 << 10;
-    constexpr std::size_t most_bytes = 8 << 20;
-    return records.size() + run_ends.size() >= most_lines || cells.used_bytes() >= most_bytes;
+  [[nodiscard]] bool has_reached(std::size_t lines) const {
+    constexpr std::size_t bytes_a_line = 64;
+    return records.size() + run_ends.size() >= lines || cells.used_bytes() >= lines * bytes_a_line;
   }
 
   void clear() {
@@ -74,13 +72,16 @@ class PortionWriter {
 
 class FileWriter::State {
  public:
-  State(const std::string& path, Encoding encoding) : writer_(path, encoding) {}
+  State(const std::string& path, Encoding encoding)
+      : portion_lines_(encoding == Encoding::text ? 32 << 10 : 128 << 10),
+        maker_(catalog_, encoding == Encoding::text),
+        writer_(path, encoding) {}
 
   void write(std::span<const Entry> entries) {
     filling_.records.push_back(
         unless_refused([&] { return maker_.record(entries, filling_.cells); }));
     has_open_run_ = true;
-    if (filling_.is_full()) hand_over();
+    if (filling_.has_reached(portion_lines_)) hand_over();
   }
 
   void end_run(std::span<const Entry> globals, std::string_view file) {
@@ -92,7 +93,7 @@ class FileWriter::State {
     if (!file.empty()) end.run.file = catalog_.edit().name(file);
     filling_.run_ends.push_back(end);
     has_open_run_ = false;
-    if (filling_.is_full()) hand_over();
+    if (filling_.has_reached(portion_lines_)) hand_over();
   }
 
   /// Not after an exception, which may have left the records incomplete.
@@ -138,8 +139,10 @@ class FileWriter::State {
     is_done_ = false;
   }
 
+  /// Enough to be worth a thread; or a compact block, so that each takes as long to encode.
+  const std::size_t portion_lines_;
   Catalog catalog_;
-  RecordMaker maker_{catalog_};
+  RecordMaker maker_;
   Portion filling_;
   bool has_open_run_ = false;
   bool has_refused_ = false;  ///< a record

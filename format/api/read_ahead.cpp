@@ -16,7 +16,7 @@ class BatchRing {
   BatchRing(BatchReader& reader, const ReadRequest& request) : reader_(reader), request_(request) {}
 
   void fill() {
-    Demand demand(request_, nullptr);
+    Demand demand = whole_demand();
     std::unique_lock lock(mutex_);
     while (!is_abandoned_) {
       if (!has_started_all_ && started_ - drained_ < slots_.size()) {
@@ -32,7 +32,7 @@ class BatchRing {
   }
 
   void drain(const std::function<void(const Batch&)>& visit) {
-    Demand demand(request_, nullptr);
+    Demand demand = whole_demand();
     for (std::unique_lock lock(mutex_);; ++drained_, changed_.notify_one()) {
       changed_.wait(lock, [&] { return drained_ < started_ || has_started_all_; });
       if (drained_ == started_) return;
@@ -62,6 +62,12 @@ class BatchRing {
     Progress progress = Progress::finished;
     std::exception_ptr failure;
   };
+
+  [[nodiscard]] Demand whole_demand() const {
+    Demand demand(request_, nullptr);
+    demand.takes_transient_shapes = true;
+    return demand;
+  }
 
   Slot& slot_for(std::size_t batch) { return slots_.at(batch % slots_.size()); }
 

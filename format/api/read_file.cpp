@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <atomic>
 #include <caliq/format.hpp>
 
+#include "format/api/lent_entries.hpp"
 #include "format/api/read_ahead.hpp"
 #include "format/encodings.hpp"
 
@@ -21,28 +23,50 @@ void set_value(Entry& entry, Cell cell) {
   }
 }
 
-Entry to_entry(const Attribute& attribute, Value value) {
-  Entry entry{attribute.name.text(),  {},
-              attribute.properties,   attribute.type,
-              attribute.alias.text(), attribute.unit.text()};
-  if (value) set_value(entry, value.cell);
-  return entry;
+void set_entry(Entry& entry, const Attribute& attribute, Value value) {
+  entry.name = attribute.name.text();
+  entry.properties = attribute.properties;
+  entry.type = attribute.type;
+  entry.alias = attribute.alias.text();
+  entry.unit = attribute.unit.text();
+  value ? set_value(entry, value.cell) : void(entry.value = {});
 }
 
-/// The nodes, outermost first, then the immediate values.
-void list_entries(Record record, std::vector<Entry>& entries) {
-  entries.clear();
-  if (record.shape == nullptr) return;
-  record.for_each_entry([&](const Attribute& attribute, Value value) {
-    entries.push_back(to_entry(attribute, value));
-  });
-  std::reverse(entries.begin(), entries.end() - std::ssize(record.shape->columns));
-}
+/// Lists the entries of one record after another, and leaves those that stay the same.
+class EntryLister {
+ public:
+  /// The nodes, outermost first, then the immediate values. Valid until the next call.
+  std::span<const Entry> list(Record record) {
+    if (record.shape == nullptr) return {};
+    std::size_t end = 0;
+    for (const Node* ref : record.shape->refs) end += ref->depth;
+    entries_.resize(end + record.shape->columns.size());
+    nodes_.resize(entries_.size());
+    for (std::size_t slot = 0; slot < record.shape->columns.size(); ++slot) {
+      set_entry(entries_[end + slot], *record.shape->columns[slot], record.value(slot));
+      nodes_[end + slot] = nullptr;
+    }
+    for (const Node* node : record.shape->refs) {
+      // Where a node is in its place, so are its ancestors.
+      for (std::size_t place = std::exchange(end, end - node->depth);
+           node != nullptr && std::exchange(nodes_[--place], node) != node; node = node->parent)
+        set_entry(entries_[place], *node->attribute, node->value);
+    }
+    return entries_;
+  }
+
+ private:
+  std::vector<Entry> entries_;
+  std::vector<const Node*> nodes_;  ///< that of each entry, if it has one
+};
 
 /// Gives out the records of batches.
 class Deliverer {
  public:
   explicit Deliverer(const ReadHandlers& handlers) : handlers_(handlers) {}
+  Deliverer(const Deliverer&) = delete;
+  Deliverer& operator=(const Deliverer&) = delete;
+  ~Deliverer() { lent_ = {}; }
 
   void deliver(const Batch& batch) {
     if (handlers_.record) put_in_order(batch);
@@ -64,7 +88,7 @@ class Deliverer {
   /// What the records of a segment share.
   struct Group {
     const Shape* shape;
-    std::span<Entry> kept;  ///< if its entries are kept
+    LentEntries kept;  ///< if its entries are kept
     std::size_t width;
   };
 
@@ -78,7 +102,8 @@ class Deliverer {
   /// Hundreds of shapes in no order have more entries than the nearest caches hold.
   static void prefetch(const Group& group) {
     constexpr std::size_t most = 8;
-    for (const Entry& entry : group.kept.last(std::min(group.kept.size(), most)))
+    const std::span<Entry> entries = group.kept.entries;
+    for (const Entry& entry : entries.last(std::min(entries.size(), most)))
       __builtin_prefetch(&entry.value, 1);
   }
 
@@ -101,37 +126,36 @@ class Deliverer {
   }
 
   /// A shape with many records keeps its entries, and only their values change.
-  std::span<Entry> kept_entries(const Shape& shape, const Cell* cells, std::size_t records) {
+  LentEntries kept_entries(const Shape& shape, const Cell* cells, std::size_t records) {
     constexpr std::size_t many_records = 4;
     constexpr std::size_t most_bytes = 8 << 20;
-    std::span<Entry>& kept = kept_[shape.id];
-    if (kept.empty() && records >= many_records && kept_entries_.used_bytes() <= most_bytes) {
-      list_entries({&shape, cells}, entries_);
-      kept = kept_entries_.copy<Entry>(entries_);
+    static constinit std::atomic<std::uint64_t> last_serial = 0;
+    LentEntries& kept = kept_[shape.id];
+    if (kept.entries.empty() && shape.id != transient_id && records >= many_records &&
+        kept_entries_.used_bytes() <= most_bytes) {
+      kept = {kept_entries_.copy(lister_.list({&shape, cells})), ++last_serial};
     }
     return kept;
   }
 
   void deliver_record(Row row) {
     const auto& [shape, kept, width] = *row.group;
-    if (kept.empty()) {
-      list_entries({shape, row.cells}, entries_);
-      return handlers_.record(entries_);
-    }
-    for (Entry& entry : kept.last(width)) set_value(entry, *row.cells++);
-    handlers_.record(kept);
+    if (kept.entries.empty()) return handlers_.record(lister_.list({shape, row.cells}));
+    for (Entry& entry : kept.entries.last(width)) set_value(entry, *row.cells++);
+    lent_ = kept;
+    handlers_.record(kept.entries);
   }
 
   void deliver_run(const Run& run) {
-    list_entries(run.globals, entries_);
-    handlers_.run_end(run.file.text(), entries_);
+    handlers_.run_end(run.file.text(), lister_.list(run.globals));
   }
 
   const ReadHandlers& handlers_;
+  LentEntries& lent_ = last_lent;
   std::vector<Row> rows_;
   Arena cells_;
-  std::vector<Entry> entries_;
-  IdTable<std::span<Entry>> kept_;  ///< by shape
+  EntryLister lister_;
+  IdTable<LentEntries> kept_;  ///< by shape
   Arena kept_entries_;
 };
 

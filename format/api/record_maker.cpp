@@ -4,8 +4,10 @@
 #include <array>
 #include <cstring>
 
+#include "format/api/lent_entries.hpp"
 #include "format/support/fill_in.hpp"
 #include "format/support/hash.hpp"
+#include "format/support/id_table.hpp"
 
 namespace caliq {
 namespace {
@@ -126,33 +128,44 @@ const RecordMaker::Form& RecordMaker::form_of(Catalog::Editor& editor, const Ent
   });
 }
 
-const Shape& RecordMaker::shape_of(std::span<const Entry> entries, std::uint32_t properties,
-                                   Arena& arena) {
+[[gnu::noinline]] const Shape& RecordMaker::shape_of(std::span<const Entry> entries, Arena& arena,
+                                                     bool is_transient) {
   Catalog::Editor editor = catalog_.edit();
   columns_.clear();
-  parts_.clear();
+  parts_.resize(entries.size());
+  nodes_.resize(entries.size());
   // Hatchet needs the path in a chain of its own.
   std::array<const Node*, 2> chains{};
   auto& [path, others] = chains;
-  for (Entry entry : entries) {
-    entry.properties |= properties;
-    const Value value = to_value(entry, arena);
-    Part& part = parts_.emplace_back(&form_of(editor, entry, value.type), 0);
-    const Attribute* attribute = part.form->attribute;
-    if (attribute == nullptr) continue;
+  for (std::size_t place = 0; place < entries.size(); ++place) {
+    const Entry& entry = entries[place];
+    auto& [form, given] = parts_[place];
+    const Node*& node = nodes_[place];
+    if (form == nullptr || !same_form(entry, form->entry)) {
+      form = &form_of(editor, entry, to_value(entry, arena).type);
+      given = 0;
+      node = nullptr;
+    }
+    if (form->attribute == nullptr) continue;
     if (is_immediate(entry)) {
-      columns_.push_back(attribute);
+      columns_.push_back(form->attribute);
       continue;
     }
-    const Node*& chain = attribute->is(property::nested) ? path : others;
-    chain = editor.node(chain, *attribute, value);
-    const auto* text = std::get_if<std::string_view>(&entry.value);
-    part.value = text == nullptr       ? bits_of(entry.value)
-                 : is_text(value.type) ? chain->value.cell
-                                       : editor.name(*text).cell;
+    const Node*& chain = form->attribute->is(property::nested) ? path : others;
+    if (node == nullptr || node->parent != chain || !has_value(entry, given)) {
+      node = editor.node(chain, *form->attribute, to_value(entry, arena));
+      const auto* text = std::get_if<std::string_view>(&entry.value);
+      given = text == nullptr             ? bits_of(entry.value)
+              : is_text(node->value.type) ? node->value.cell
+                                          : editor.name(*text).cell;
+    }
+    chain = node;
   }
-  return editor.shape({chains.begin() + (path == nullptr), chains.end() - (others == nullptr)},
-                      columns_);
+  const std::span<const Node* const> refs(chains.begin() + (path == nullptr),
+                                          chains.end() - (others == nullptr));
+  if (!is_transient) return editor.shape(refs, columns_);
+  const Shape& model = editor.shape({}, columns_);
+  return *arena.make(Shape{arena.copy(refs), model.columns, transient_id, model.columns_id});
 }
 
 inline bool RecordMaker::Model::fits(std::span<const Entry> entries) const {
@@ -174,22 +187,41 @@ inline bool RecordMaker::Model::fits(std::span<const Entry> entries) const {
     guesses_ = {};
     model_items_.reset();
   }
+  const std::size_t misses_before = std::exchange(misses_, 0);
   const auto fits = [&](const Model* model) { return model->fits(entries); };
   return models_.intern(hash_of_content(entries), fits, [&] {
-    const Shape& shape = shape_of(entries, 0, arena);
+    misses_ = misses_before + 1;
+    const Shape& shape = shape_of(entries, arena);
     return model_items_.make(Model{model_items_.copy<Part>(parts_), &shape});
   });
 }
 
 [[gnu::flatten]] Record RecordMaker::record(std::span<const Entry> entries, Arena& arena) {
+  if (const LentEntries& lent = last_lent; lent.are(entries)) {
+    LentShape& known = lent_shapes_[lent.serial % lent_shapes_.size()];
+    if (known.serial != lent.serial) known = {lent.serial, model_for(entries, arena)->shape};
+    return with_cells(*known.shape, entries, arena);
+  }
+  // Where no record has come twice for long, only every few is one looked for and remembered.
+  constexpr std::size_t many = 1024;
+  constexpr std::size_t stride = 29;
+  if (misses_ > many && misses_ % stride != 0) {
+    ++misses_;
+    return with_cells(shape_of(entries, arena, may_be_transient_), entries, arena);
+  }
   const Model*& guess = guesses_[hash_of_places(entries) % guesses_.size()];
-  if (guess == nullptr || !guess->fits(entries)) [[unlikely]]
+  if (guess != nullptr && guess->fits(entries)) {
+    misses_ = 0;
+  } else {
     guess = model_for(entries, arena);
+  }
   return with_cells(*guess->shape, entries, arena);
 }
 
 Record RecordMaker::globals(std::span<const Entry> entries, Arena& arena) {
-  return with_cells(shape_of(entries, property::global, arena), entries, arena);
+  std::vector<Entry> marked(entries.begin(), entries.end());
+  for (Entry& entry : marked) entry.properties |= property::global;
+  return with_cells(shape_of(marked, arena), marked, arena);
 }
 
 }  // namespace caliq

@@ -99,7 +99,8 @@ std::string spelled_out(std::span<const Entry> record) {
   std::ostringstream text;
   for (const Entry& entry : record) {
     if (entry.value.index() == 0) continue;
-    text << entry.name << '|' << entry.unit << '|' << entry.properties << '|' << entry.value.index();
+    text << entry.name << '|' << entry.unit << '|' << entry.properties << '|'
+         << entry.value.index();
     std::visit(
         [&]<class T>(const T& value) {
           if constexpr (!std::is_same_v<T, std::monostate>) text << '=' << value << ' ';
@@ -113,7 +114,8 @@ std::string spelled_out(std::span<const Entry> record) {
 TEST_P(Library, TellsApartRecordsThatAreNearlyAlike) {
   std::string buffers(4 * 64, 'a');
   const std::array<std::size_t, 8> sizes{1, 3, 4, 7, 9, 17, 32, 40};
-  const std::array<Datum, 7> values{Datum(), std::int64_t{0}, std::uint64_t{0}, 0.0, -0.0, false, true};
+  const std::array<Datum, 7> values{Datum(), std::int64_t{0}, std::uint64_t{0}, 0.0, -0.0, false,
+                                    true};
   const auto text = [&](std::size_t place, std::size_t size) {
     return std::string_view(buffers).substr(64 * place, size);
   };
@@ -141,6 +143,48 @@ TEST_P(Library, TellsApartRecordsThatAreNearlyAlike) {
   read_file(path, {[&](std::span<const Entry> entries) { read.push_back(spelled_out(entries)); }});
   ASSERT_EQ(read.size(), written.size());
   for (std::size_t i = 0; i < read.size(); ++i) ASSERT_EQ(read[i], written[i]) << "record " << i;
+}
+
+/// The second reader's entries are likely to lie where the first one's did.
+TEST_P(Library, CopiesTheRecordsOfOneFileAfterAnother) {
+  std::vector<std::string> given;
+  FileWriter copy(path, GetParam());
+  for (const std::string_view region : {"first", "second"}) {
+    const std::string source = sandbox.path() + "/source.cali";
+    FileWriter writer(source, GetParam());
+    for (std::uint64_t index = 0; index < 10; ++index)
+      writer.write(std::array{Entry{"region", region, property::nested}, Entry{"x", index}});
+    writer.close();
+    read_file(source, {[&](std::span<const Entry> record) {
+                for (const auto part : {record, record.first(1)}) {
+                  copy.write(part);
+                  given.push_back(spelled_out(part));
+                }
+              }});
+  }
+  copy.close();
+  std::vector<std::string> read;
+  read_file(path, {[&](std::span<const Entry> entries) { read.push_back(spelled_out(entries)); }});
+  EXPECT_EQ(read.size(), 40U);
+  EXPECT_EQ(read, given);
+}
+
+TEST_P(Library, KeepsRecordsThatEachHaveTheirOwnContext) {
+  constexpr std::uint64_t count = 40'000;
+  const auto record_for = [](std::uint64_t index) {
+    return std::array{Entry{"task", index, 0}, Entry{"region", "main", property::nested},
+                      Entry{"region", index % 3 == 0 ? "a" : "b", property::nested},
+                      Entry{"x", 2 * index}};
+  };
+  FileWriter writer(path, GetParam());
+  for (std::uint64_t index = 0; index < count; ++index) writer.write(record_for(index));
+  writer.close();
+  std::uint64_t right = 0;
+  read_file(path, {[&](std::span<const Entry> record) {
+              if (std::ranges::equal(record, record_for(right), {}, &Entry::value, &Entry::value))
+                ++right;
+            }});
+  EXPECT_EQ(right, count);
 }
 
 TEST_P(Library, ReportsAFullDiskThatTheOtherThreadMet) {
