@@ -30,11 +30,10 @@ class JobFinder::Watcher final : public PassingWorker {
     by_run.resize(std::max<std::size_t>(by_run.size(), batch.runs_before + batch.runs.size()));
     for (const Segment& segment : batch.segments) {
       Ranks& ranks = by_run[batch.runs_before + segment.run];
-      const Column column = ranks.has_more ? Column() : rank_.column(segment, batch.arena);
+      const Column column = rank_.column(segment, batch.arena);
       for (std::size_t i = 0; column && i < segment.size; ++i) {
         if (i > 0 && column.cells[i] == column.cells[i - 1]) continue;
-        if (!ranks.first) ranks.first = as_rank(column[i]);
-        ranks.has_more |= ranks.first != as_rank(column[i]);
+        if (const auto rank = as_rank(column[i])) ranks.insert(*rank);
       }
     }
   }
@@ -51,8 +50,8 @@ std::unique_ptr<Stage> JobFinder::stage(Stage& next) {
 
 std::optional<std::int64_t> JobFinder::only_rank(std::size_t index, const Run& run) const {
   const Ranks& ranks = by_run_.at(index);
-  if (ranks.has_more) return std::nullopt;
-  return ranks.first ? ranks.first : as_rank(global_of(run, rank_.text()));
+  if (ranks.size() > 1) return std::nullopt;
+  return !ranks.empty() ? *ranks.begin() : as_rank(global_of(run, rank_.text()));
 }
 
 std::vector<MeasuredJob> JobFinder::jobs(std::span<const Run> runs) const {
@@ -62,7 +61,8 @@ std::vector<MeasuredJob> JobFinder::jobs(std::span<const Run> runs) const {
     if (const auto rank = only_rank(index, runs[index])) {
       by_start.emplace_back(start_of(runs[index]).value_or(0), index, *rank);
     } else {
-      jobs.push_back({{index}});
+      const Ranks& ranks = by_run_[index];
+      jobs.push_back({{index}, false, ranks.size(), ranks.empty() ? 0 : *ranks.rbegin()});
     }
   }
   std::ranges::sort(by_start);
@@ -79,7 +79,10 @@ std::vector<MeasuredJob> JobFinder::jobs(std::span<const Run> runs) const {
       series.jobs.push_back(jobs.size());
       jobs.push_back({{}, true});
     }
-    jobs[series.jobs[number]].runs.push_back(index);
+    MeasuredJob& job = jobs[series.jobs[number]];
+    job.runs.push_back(index);
+    job.ranks = job.runs.size();
+    job.last_rank = std::max(job.last_rank, rank);
   }
   return jobs;
 }

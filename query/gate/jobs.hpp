@@ -4,6 +4,7 @@
 
 #include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -15,6 +16,8 @@ namespace caliq {
 struct MeasuredJob {
   std::vector<std::size_t> runs;  ///< indexes
   bool is_by_rank = false;        ///< each of those is of one rank
+  std::size_t ranks = 0;          ///< that have records; 0 if those do not say
+  std::int64_t last_rank = 0;
 };
 
 /// Notes which runs hold the records of one rank only, and puts those together.
@@ -34,10 +37,7 @@ class JobFinder {
  private:
   class Watcher;
 
-  struct Ranks {
-    std::optional<std::int64_t> first;
-    bool has_more = false;
-  };
+  using Ranks = std::set<std::int64_t>;
 
   [[nodiscard]] std::optional<std::int64_t> only_rank(std::size_t index, const Run& run) const;
 
