@@ -13,8 +13,10 @@ set(mpi "$<$<TARGET_EXISTS:caliq_recorder_mpi>:$<TARGET_OBJECTS:caliq_recorder_m
 add_custom_command(OUTPUT ${static_library}
   COMMAND ${gnu_linker} -r --force-group-allocation -o ${whole} $<TARGET_OBJECTS:caliq_recorder> ${mpi}
           $<TARGET_FILE:caliq_query> $<TARGET_FILE:caliq_calql> $<TARGET_FILE:caliq_format>
-  # A "unique" symbol can be made local only by way of a weak one.
-  COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol "_Z*" ${whole}
+  # A "unique" symbol can be made local only by way of a weak one. An undefined one must stay
+  # strong, or the linker would leave out the library that has it.
+  COMMAND ${CMAKE_NM} -P --defined-only --extern-only ${whole} | grep -o "^_Z[^ ]*" > ${whole}.symbols
+  COMMAND ${CMAKE_OBJCOPY} --weaken-symbols ${whole}.symbols ${whole}
   # Its static objects are made before the program's, which may annotate.
   COMMAND ${CMAKE_OBJCOPY} --wildcard -G "cali_*" -G "caliq_*"
           --rename-section .init_array=.init_array.00101 ${whole}
