@@ -62,10 +62,20 @@ std::uintptr_t address_of(const char* function) {
   return reinterpret_cast<std::uintptr_t>(dlsym(RTLD_DEFAULT, function));
 }
 
+/// A program at a fixed address that takes that of `malloc`, as Python does, has a stub for it.
+std::uintptr_t address_in_allocator() {
+  void* address = dlsym(RTLD_DEFAULT, "malloc");
+  Dl_info object{};
+  void* symbol = nullptr;
+  const bool is_stub = dladdr1(address, &object, &symbol, RTLD_DL_SYMENT) != 0 &&
+                       symbol != nullptr && static_cast<ElfW(Sym)*>(symbol)->st_shndx == SHN_UNDEF;
+  return is_stub ? address_of("malloc_usable_size") : reinterpret_cast<std::uintptr_t>(address);
+}
+
 }  // namespace
 
 void map_program_image() {
-  Walk walk{{address_of("malloc"), address_of("gnu_get_libc_version")}, getauxval(AT_BASE)};
+  Walk walk{{address_in_allocator(), address_of("gnu_get_libc_version")}, getauxval(AT_BASE)};
   dl_iterate_phdr(visit_object, &walk);
   // A static program has no loader.
   is_allocator_in_program = walk.loader == 0 || is_system_code(getauxval(AT_ENTRY));

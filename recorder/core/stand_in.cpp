@@ -3,48 +3,77 @@
 #include <pthread.h>
 #include <semaphore.h>
 
+#include <atomic>
 #include <csignal>
+#include <cstdint>
 
 namespace caliq::recorder {
 namespace {
 
+enum class Duty : std::uint8_t { none, standing_by, called, dismissed };
+
+constinit std::atomic<Duty> duty = Duty::none;
 constinit void (*stand_ins_work)() = nullptr;
+pthread_t stand_ins_thread;
 sem_t is_up;
-sem_t is_needed;
+sem_t has_news;
 
 void wait_for(sem_t& semaphore) {
   while (sem_wait(&semaphore) != 0) {
   }
 }
 
+bool change_duty(Duty from, Duty to) {
+  return duty.compare_exchange_strong(from, to);
+}
+
 void* stand_by(void* /*unused*/) {
+  const bool is_wanted = change_duty(Duty::none, Duty::standing_by);
   sem_post(&is_up);
-  wait_for(is_needed);
-  stand_ins_work();
+  if (is_wanted) wait_for(has_news);
+  if (duty == Duty::called) stand_ins_work();
   return nullptr;
+}
+
+void dismiss(void* /*unused*/) {
+  if (change_duty(Duty::none, Duty::dismissed) || !change_duty(Duty::standing_by, Duty::dismissed))
+    return;
+  sem_post(&has_news);
+  pthread_join(stand_ins_thread, nullptr);
+}
+
+[[gnu::constructor]] void dismiss_when_this_thread_ends() {
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    pthread_key_create(&made, dismiss);
+    return made;
+  }();
+  pthread_setspecific(key, &duty);
 }
 
 }  // namespace
 
-bool start_stand_in(void (*work)()) {
+void start_stand_in(void (*work)()) {
   stand_ins_work = work;
   sem_init(&is_up, 0, 0);
-  sem_init(&is_needed, 0, 0);
+  sem_init(&has_news, 0, 0);
   sigset_t all;
   sigset_t hosts_mask;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &hosts_mask);
-  pthread_t thread{};
-  const bool has_started = pthread_create(&thread, nullptr, stand_by, nullptr) == 0;
+  const bool has_started = pthread_create(&stand_ins_thread, nullptr, stand_by, nullptr) == 0;
   pthread_sigmask(SIG_SETMASK, &hosts_mask, nullptr);
-  if (!has_started) return false;
-  pthread_detach(thread);
-  wait_for(is_up);  // a thread may allocate as it starts, and a fork must not find it doing so
-  return true;
+  if (has_started) wait_for(is_up);  // it may allocate as it starts, which a fork must not meet
 }
 
-void wake_stand_in() {
-  sem_post(&is_needed);
+bool wake_stand_in() {
+  if (change_duty(Duty::standing_by, Duty::called)) sem_post(&has_news);
+  return duty == Duty::called;
+}
+
+void forget_stand_in() {
+  duty = Duty::none;
+  dismiss_when_this_thread_ends();
 }
 
 }  // namespace caliq::recorder

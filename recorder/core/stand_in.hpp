@@ -1,13 +1,18 @@
 #pragma once
 
-// A thread that sleeps until a signal handler asks it to do what the handler must not.
+// A thread that sleeps until a signal handler asks it to do what the handler must not. It ends
+// with the program's first thread, or a `pthread_exit` there would leave the process alive for
+// good.
 
 namespace caliq::recorder {
 
-/// It takes no signal, and runs `work` once. False if the system has no thread to give.
-bool start_stand_in(void (*work)());
+/// It takes no signal, and runs `work` once. Does nothing if the system has no thread to give.
+void start_stand_in(void (*work)());
 
-/// Safe in a signal handler.
-void wake_stand_in();
+/// Says whether there is one. Safe in a signal handler.
+bool wake_stand_in();
+
+/// In the child of a fork, which has no such thread.
+void forget_stand_in();
 
 }  // namespace caliq::recorder

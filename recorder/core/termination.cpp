@@ -31,14 +31,12 @@ constexpr time_t seconds_to_finish = 30;
 
 using Finish = void (*)();
 
-enum class StandIn : std::uint8_t { none, ready, lost_in_fork };
-
 constinit Finish finish_function = nullptr;
 constinit std::atomic<int> retries = 0;
 constinit std::atomic<int> retry_timer = -1;
 constinit std::atomic<int> first_signal = 0;
 constinit std::atomic_flag is_finishing;
-constinit std::atomic<StandIn> stand_in = StandIn::none;
+constinit std::atomic<bool> lost_stand_in = false;  ///< in a fork, and has not annotated since
 
 /// By system calls, since the library's timers allocate. -1 if there is none to be had.
 int make_timer(int signal) {
@@ -88,15 +86,11 @@ void finish_and_die() {
   die_of(first_signal);
 }
 
-void hire_stand_in() {
-  stand_in = start_stand_in(finish_and_die) ? StandIn::ready : StandIn::none;
-}
-
-/// Holds the program up meanwhile, but not for good: it may have a lock that the stand-in needs.
-void leave_to_stand_in() {
-  wake_stand_in();
-  const timespec second{1, 0};
-  if (!is_inside.load(std::memory_order_relaxed)) nanosleep(&second, nullptr);
+/// Holds the program up meanwhile, but for moments: it may have a lock that the stand-in needs.
+void wait_for_stand_in() {
+  constexpr timespec a_while{0, 50 * retry_nanoseconds};
+  nanosleep(&a_while, nullptr);
+  set_timer(retry_timer, {0, retry_nanoseconds});
 }
 
 void finish_when_safe(const mcontext_t& machine) {
@@ -116,11 +110,9 @@ void on_termination(int signal, siginfo_t* /*details*/, void* context) {
     limit_time_to_finish();
     retry_timer = make_timer(signal);
   }
-  switch (stand_in) {
-    case StandIn::none: finish_when_safe(static_cast<ucontext_t*>(context)->uc_mcontext); break;
-    case StandIn::ready: leave_to_stand_in(); break;
-    case StandIn::lost_in_fork: die_of(signal);  // it has not annotated, so has nothing to write
-  }
+  if (lost_stand_in) die_of(signal);  // there is nothing to write
+  wake_stand_in() ? wait_for_stand_in()
+                  : finish_when_safe(static_cast<ucontext_t*>(context)->uc_mcontext);
   errno = hosts_errno;
 }
 
@@ -130,8 +122,11 @@ void finish_on_termination(void (*finish)()) {
   if (std::exchange(finish_function, finish) != nullptr) return;
   // ThreadSanitizer delivers signals outside its allocator, and forbids a new thread after a fork.
   if (has_allocator_in_program() && dlsym(RTLD_DEFAULT, "__tsan_init") == nullptr) {
-    hire_stand_in();
-    pthread_atfork(nullptr, nullptr, [] { stand_in = StandIn::lost_in_fork; });
+    start_stand_in(finish_and_die);
+    pthread_atfork(nullptr, nullptr, [] {
+      forget_stand_in();
+      lost_stand_in = true;
+    });
   }
   for (const int signal : {SIGTERM, SIGINT, SIGHUP, SIGXCPU}) {
     // A Python that starts later raises KeyboardInterrupt only if it finds no handler.
@@ -145,8 +140,7 @@ void finish_on_termination(void (*finish)()) {
 }
 
 void guard_forked_child() {
-  StandIn lost = StandIn::lost_in_fork;
-  if (stand_in.compare_exchange_strong(lost, StandIn::none)) hire_stand_in();
+  if (lost_stand_in && lost_stand_in.exchange(false)) start_stand_in(finish_and_die);
 }
 
 bool is_terminating() {

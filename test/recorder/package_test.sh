@@ -43,8 +43,23 @@ message=$(./plain 'spot(' 2>&1 >/dev/null) || true
 [[ $message == *"parenthesis is not closed"* ]] || fail "the C manager's message: $message"
 
 read -ra flags <<<"$(pkg-config --cflags --libs --static caliper)"
-cc "$examples/heat.c" "${flags[@]/#-lcaliper/-l:libcaliper.a}" -o by_pkg_config
+cc "$examples/heat.c" -Wl,--as-needed "${flags[@]/#-lcaliper/-l:libcaliper.a}" -o by_pkg_config
 reports ./by_pkg_config
+./by_pkg_config 'runtime-report(output=stdout,include_regions=regex("rel.*"))' | grep relax >/dev/null ||
+  fail "the linker has left out RE2"
+
+cat >threads.c <<END
+#include <caliper/cali.h>
+#include <stdlib.h>
+int main(void) {
+  void* (*volatile allocate)(size_t) = malloc;
+  free(allocate(1));
+  cali_init();
+  return system("grep -q '^Threads:.1\$' /proc/\$PPID/status") != 0;
+}
+END
+cc -fno-pie -no-pie threads.c -I prefix/include -L "$lib" -lcaliper -Wl,-rpath,"$lib" -o threads
+CALI_CONFIG=runtime-report ./threads 2>/dev/null || fail "a program without an allocator gets a thread"
 
 cat >early.c <<END
 #include <caliper/cali.h>
