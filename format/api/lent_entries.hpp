@@ -6,14 +6,14 @@
 namespace caliq {
 
 /// The entries of a shape, which `read_file` keeps and lends to a handler for each of its records.
-/// Only their immediate values ever change, so a writer that is given them need not look at the
-/// rest again.
+/// Only values with `property::as_value` ever change, so a writer that is given them need not look
+/// at the rest again.
 struct LentEntries {
   std::span<Entry> entries;
-  std::uint64_t serial = 0;  ///< no others in the process have had it
+  std::uint64_t serial = 0;  ///< unique in the process; 0 if other values change too
 
   [[nodiscard]] bool are(std::span<const Entry> others) const {
-    return !entries.empty() && others.data() == entries.data() && others.size() == entries.size();
+    return serial != 0 && others.data() == entries.data() && others.size() == entries.size();
   }
 };
 

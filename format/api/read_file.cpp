@@ -133,7 +133,9 @@ class Deliverer {
     LentEntries& kept = kept_[shape.id];
     if (kept.entries.empty() && shape.id != transient_id && records >= many_records &&
         kept_entries_.used_bytes() <= most_bytes) {
-      kept = {kept_entries_.copy(lister_.list({&shape, cells})), ++last_serial};
+      kept.entries = kept_entries_.copy(lister_.list({&shape, cells}));
+      const auto is_value = [](const Attribute* column) { return column->is(property::as_value); };
+      if (std::ranges::all_of(shape.columns, is_value)) kept.serial = ++last_serial;
     }
     return kept;
   }

@@ -12,25 +12,18 @@
 namespace caliq {
 namespace {
 
-template <class Word>
-Word word_at(const char* bytes) {
-  Word word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
+template <std::size_t Count>
+bool same_at(std::size_t place, std::string_view a, std::string_view b) {
+  return std::memcmp(a.data() + place, b.data() + place, Count) == 0;
 }
 
 /// For texts of one size. Without a call where they are short, as most names are.
 inline bool same_content(std::string_view a, std::string_view b) {
   const std::size_t size = a.size();
-  const auto same_at = [&]<class Word>(Word /*kind*/, std::size_t place) {
-    return word_at<Word>(a.data() + place) == word_at<Word>(b.data() + place);
-  };
-  constexpr std::uint64_t eight = 0;
-  constexpr std::uint32_t four = 0;
   if (size < 4 || size > 32) return a == b;
-  if (size <= 8) return same_at(four, 0) && same_at(four, size - 4);
-  return same_at(eight, 0) && same_at(eight, size - 8) &&
-         (size <= 16 || (same_at(eight, 8) && same_at(eight, size - 16)));
+  if (size <= 8) return same_at<4>(0, a, b) && same_at<4>(size - 4, a, b);
+  if (size <= 16) return same_at<8>(0, a, b) && same_at<8>(size - 8, a, b);
+  return same_at<16>(0, a, b) && same_at<16>(size - 16, a, b);
 }
 
 /// 0 for text.

@@ -23,7 +23,9 @@ class Categories {
 
   [[nodiscard]] std::size_t size() const { return texts_->offsets.size() - 1; }
   [[nodiscard]] const std::int32_t* offsets() const { return texts_->offsets.data(); }
-  [[nodiscard]] const char* bytes() const { return texts_->bytes.empty() ? "" : texts_->bytes.data(); }
+  [[nodiscard]] const char* bytes() const {
+    return texts_->bytes.empty() ? "" : texts_->bytes.data();
+  }
   [[nodiscard]] std::string_view operator[](std::size_t index) const {
     return {bytes() + offsets()[index], bytes() + offsets()[index + 1]};
   }

@@ -169,6 +169,24 @@ TEST_P(Library, CopiesTheRecordsOfOneFileAfterAnother) {
   EXPECT_EQ(read, given);
 }
 
+/// As a snapshot stores an attribute that would otherwise go into the context tree.
+TEST_P(Library, CopiesImmediateValuesOfAnAttributeThatIsNotAsValue) {
+  const std::string source = sandbox.path() + "/source.cali";
+  {
+    std::ofstream file(source);
+    file << "__rec=node,id=12,attr=8,data=n,parent=1\n";
+    for (int value = 1; value <= 5; ++value) file << "__rec=ctx,attr=12,data=" << value << '\n';
+  }
+  FileWriter copy(path, GetParam());
+  read_file(source, {[&](std::span<const Entry> record) { copy.write(record); }});
+  copy.close();
+  std::vector<std::int64_t> values;
+  read_file(path, {[&](std::span<const Entry> record) {
+              values.push_back(std::get<std::int64_t>(record.front().value));
+            }});
+  EXPECT_EQ(values, (std::vector<std::int64_t>{1, 2, 3, 4, 5}));
+}
+
 TEST_P(Library, KeepsRecordsThatEachHaveTheirOwnContext) {
   constexpr std::uint64_t count = 40'000;
   const auto record_for = [](std::uint64_t index) {

@@ -12,16 +12,15 @@ void* operator new(std::size_t size) {
   constexpr std::size_t huge_page = 2 << 20;
   // A small query uses only the start of a large block, and must not wait for a huge page.
   constexpr std::size_t plain_start = 256 << 10;
-  // One that asks for this much is not small, and gets whole huge pages.
-  const bool is_vast = size >= 8 * huge_page;
-  void* start = nullptr;
-  if (!is_vast) start = std::malloc(size > 0 ? size : 1);
-  if (is_vast ? posix_memalign(&start, huge_page, size) != 0 : start == nullptr)
-    throw std::bad_alloc();
-  auto* memory = static_cast<char*>(start);
-  if (is_vast) {
-    madvise(memory, size, MADV_HUGEPAGE);
-  } else if (size >= 2 * huge_page + plain_start) {
+  if (size >= 8 * huge_page) {  // one that asks for this much is not small
+    void* aligned = nullptr;
+    if (posix_memalign(&aligned, huge_page, size) != 0) throw std::bad_alloc();
+    madvise(aligned, size, MADV_HUGEPAGE);
+    return aligned;
+  }
+  auto* memory = static_cast<char*>(std::malloc(size > 0 ? size : 1));
+  if (memory == nullptr) throw std::bad_alloc();
+  if (size >= 2 * huge_page + plain_start) {
     const auto address = reinterpret_cast<std::uintptr_t>(memory);
     const std::size_t skipped = plain_start + (0 - address - plain_start) % huge_page;
     madvise(memory + skipped, (size - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
