@@ -26,6 +26,12 @@ add_custom_command(OUTPUT ${static_library}
   COMMENT "Linking the static library libcaliper.a"
   COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(caliper_static ALL DEPENDS ${static_library})
+# Make, unlike Ninja, knows no rule for an object of another target.
+foreach(objects caliq_recorder caliq_recorder_mpi caliq_fortran)
+  if(TARGET ${objects})
+    add_dependencies(caliper_static ${objects})
+  endif()
+endforeach()
 
 # Paths are relative, so that an installation can be moved.
 set(package_directory ${CMAKE_INSTALL_DATADIR}/cmake/caliper)
