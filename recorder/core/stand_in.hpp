@@ -12,6 +12,10 @@ void start_stand_in(void (*work)());
 /// Says whether there is one. Safe in a signal handler.
 bool wake_stand_in();
 
+/// Ends it until the next start, so that a program with one thread forks as such. Says whether
+/// there was one.
+bool pause_stand_in();
+
 /// In the child of a fork, which has no such thread.
 void forget_stand_in();
 

@@ -123,10 +123,15 @@ void finish_on_termination(void (*finish)()) {
   // ThreadSanitizer delivers signals outside its allocator, and forbids a new thread after a fork.
   if (has_allocator_in_program() && dlsym(RTLD_DEFAULT, "__tsan_init") == nullptr) {
     start_stand_in(finish_and_die);
-    pthread_atfork(nullptr, nullptr, [] {
+    static constinit thread_local bool has_paused = false;
+    const auto in_parent = [] {
+      if (has_paused) start_stand_in(finish_and_die);
+    };
+    const auto in_child = [] {
       forget_stand_in();
       lost_stand_in = true;
-    });
+    };
+    pthread_atfork([] { has_paused = pause_stand_in(); }, in_parent, in_child);
   }
   for (const int signal : {SIGTERM, SIGINT, SIGHUP, SIGXCPU}) {
     // A Python that starts later raises KeyboardInterrupt only if it finds no handler.
