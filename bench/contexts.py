@@ -25,6 +25,8 @@ DEEP = {
 }
 # Caliper has no such filter, and takes over 25 s for such a table.
 WITHOUT_PEER = list(DEEP.values())[1:]
+# A virtual machine is slow to give the first run or two their memory.
+BUDGET_SECONDS = 2
 
 
 def write_apart(write: Callable[[], None]) -> None:
@@ -45,7 +47,7 @@ def main() -> None:
             arguments = ["-q", query, str(path)]
             has_peer = options.caliper and query not in WITHOUT_PEER
             peer = [options.caliper / "cali-query", *arguments] if has_peer else None
-            race(f"{title}: {name}", [options.bin / "cali-query", *arguments], peer)
+            race(f"{title}: {name}", [options.bin / "cali-query", *arguments], peer, BUDGET_SECONDS)
 
     print_heading("Many contexts, and deep ones", "Work", "Caliper", "caliq", "Ratio")
     with tempfile.TemporaryDirectory() as directory:

@@ -51,11 +51,13 @@ def run_once(command: Command, environment: Mapping[str, str]) -> Measurement:
     return measurement
 
 
-def measure(command: Command, environment: Mapping[str, str] = os.environ) -> Measurement:
+def measure(
+    command: Command, environment: Mapping[str, str] = os.environ, budget: float = BUDGET_SECONDS
+) -> Measurement:
     """The median of as many runs as fit the budget."""
     environment = dict(environment)
     runs = [run_once(command, environment)]
-    while sum(run.seconds for run in runs) < BUDGET_SECONDS and len(runs) < MOST_RUNS:
+    while sum(run.seconds for run in runs) < budget and len(runs) < MOST_RUNS:
         runs.append(run_once(command, environment))
     return Measurement(
         statistics.median(run.seconds for run in runs), max(run.megabytes for run in runs)
@@ -81,11 +83,11 @@ def print_heading(title: str, *columns: str) -> None:
     print_row("---", *["---:"] * (len(columns) - 1))
 
 
-def race(name: str, ours: Command, peer: Command | None) -> None:
+def race(name: str, ours: Command, peer: Command | None, budget: float = BUDGET_SECONDS) -> None:
     """A row with the peer's time, ours, and their ratio."""
     os.sync()  # an input that was just made would be written out during the runs
-    theirs = measure(peer) if peer else None
-    own = measure(ours)
+    theirs = measure(peer, budget=budget) if peer else None
+    own = measure(ours, budget=budget)
     if theirs is None:
         print_row(name, "", own, "")
         return
