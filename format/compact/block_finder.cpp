@@ -4,6 +4,7 @@
 
 #include "format/compact/stored_block.hpp"
 #include "format/support/fill_in.hpp"
+#include "format/support/text.hpp"
 
 namespace caliq::compact {
 namespace {
@@ -47,7 +48,8 @@ BlockFinder::Found BlockFinder::next() {
       offset_ += file_header_size;
       continue;
     }
-    if (bytes.starts_with("__rec=") || bytes.starts_with("\xef\xbb\xbf__rec=")) {
+    // Not at the start, which was taken for compact, and so would be again.
+    if (offset_ > 0 && without_byte_order_mark(bytes).starts_with("__rec=")) {
       if (is_inside_file_) warn_of_cut(found);
       found.precedes_text = found.starts_file = true;
       return found;
