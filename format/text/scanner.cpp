@@ -25,6 +25,11 @@ bool joins_blank_lines(std::span<Event> events, Line::Kind kind, std::uint32_t r
   return true;
 }
 
+std::uint32_t line_count(std::uint32_t rows, std::span<const Event> events) {
+  for (const Event& event : events) rows += event.line_count;
+  return rows;
+}
+
 /// Field by field, since they were just written so.
 NodeLine copy_of(const NodeLine& node) {
   return {
@@ -66,9 +71,8 @@ class Scanner {
     } catch (const Error& error) {
       fault = error.what();
     }
-    const auto lines = static_cast<std::uint32_t>(row_count_ + events_.size() + joined_lines_);
     return {{rows_, row_count_}, prefixes_.items(), events_.items(),
-            std::move(fault),    row_count_,        lines};
+            std::move(fault),    row_count_,        line_count(row_count_, events_.items())};
   }
 
  private:
@@ -214,11 +218,8 @@ class Scanner {
     const char* at = line.data();
     line_.parse(at);
     if (line_.kind != Line::Kind::record) {
-      if (joins_blank_lines(events_.items(), line_.kind, row_count_)) {
-        ++joined_lines_;
-      } else {
+      if (!joins_blank_lines(events_.items(), line_.kind, row_count_))
         events_.add([&] { return Event{line_.kind, row_count_, line, copy_of(line_.node)}; });
-      }
       if (line_.kind == Line::Kind::globals) attributes_ = {};
       return;
     }
@@ -283,7 +284,6 @@ class Scanner {
   const Scan& model_;
   Row* rows_;
   std::uint32_t row_count_ = 0;
-  std::uint32_t joined_lines_ = 0;  ///< blank ones that share an event
   std::uint32_t line_begin_ = 0;
   std::array<std::uint32_t, strip_bytes + 2> line_ends_;
   ArenaList<Event> events_;
@@ -328,8 +328,7 @@ Scan skim_lines(const Window& window, Arena& arena) {
     scan.fault = error.what();
   }
   scan.events = arena.copy<Event>(events);
-  scan.line_count = scan.row_count;
-  for (const Event& event : events) scan.line_count += event.line_count;
+  scan.line_count = line_count(scan.row_count, events);
   return scan;
 }
 
